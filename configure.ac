@@ -1,0 +1,31 @@
+AC_PREREQ([2.69])
+AC_INIT([warmpool], [0.1.0])
+AC_CONFIG_SRCDIR([plugin/base/error.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.61])
+PKG_CHECK_MODULES([JSON], [json-c >= 0.15])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.26])
+PKG_CHECK_MODULES([EVENT], [libevent >= 2.1])
+PKG_CHECK_MODULES([CRYPTO], [libcrypto])
+PKG_CHECK_MODULES([MUNGE], [munge])
+PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
+                  [have_criterion=no
+                   AC_MSG_WARN([Criterion is missing: "make check" cannot run the unit tests])])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+
+WARMPOOL_SLURM
+WARMPOOL_STRICT_FLAGS
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

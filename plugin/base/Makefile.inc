@@ -1,0 +1,11 @@
+noinst_LIBRARIES += libbase.a
+libbase_a_SOURCES = \
+	plugin/base/buf.c plugin/base/buf.h \
+	plugin/base/clock.c plugin/base/clock.h \
+	plugin/base/error.c plugin/base/error.h \
+	plugin/base/grow.c plugin/base/grow.h \
+	plugin/base/log.c plugin/base/log.h \
+	plugin/base/rng.c plugin/base/rng.h \
+	plugin/base/strmap.c plugin/base/strmap.h \
+	plugin/base/text.c plugin/base/text.h \
+	plugin/base/textfile.c plugin/base/textfile.h

@@ -1,0 +1,86 @@
+/* Open addressing with linear probing; the capacity is a power of two and at most half used. */
+#include "base/strmap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct strmap_slot {
+    const char *key;
+    void *value;
+};
+
+uint64_t strmap_hash(const char *key)
+{
+    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+
+    for (; *key; key++)
+        hash = (hash ^ (unsigned char)*key) * 0x100000001b3U;
+    return hash ^ (hash >> 32);
+}
+
+static struct strmap_slot *find_slot(const struct strmap *map, const char *key)
+{
+    size_t mask = map->capacity - 1;
+    size_t at = strmap_hash(key) & mask;
+
+    while (map->slots[at].key && strcmp(map->slots[at].key, key) != 0)
+        at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
+static int enlarge(struct strmap *map)
+{
+    struct strmap larger = {.capacity = map->capacity ? map->capacity * 2 : 16};
+
+    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
+    if (!larger.slots)
+        return -1;
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].key)
+            *find_slot(&larger, map->slots[i].key) = map->slots[i];
+    free(map->slots);
+    map->slots = larger.slots;
+    map->capacity = larger.capacity;
+    return 0;
+}
+
+int strmap_put(struct strmap *map, const char *key, void *value)
+{
+    if (map->count * 2 >= map->capacity && enlarge(map) < 0)
+        return -1;
+    struct strmap_slot *slot = find_slot(map, key);
+    if (!slot->key)
+        map->count++;
+    *slot = (struct strmap_slot){key, value};
+    return 0;
+}
+
+void *strmap_get(const struct strmap *map, const char *key)
+{
+    return map->count > 0 ? find_slot(map, key)->value : NULL;
+}
+
+void strmap_remove(struct strmap *map, const char *key)
+{
+    struct strmap_slot *slot = map->count > 0 ? find_slot(map, key) : NULL;
+    size_t mask = map->capacity - 1;
+
+    if (!slot || !slot->key)
+        return;
+    *slot = (struct strmap_slot){0};
+    map->count--;
+    /* The hole would hide the entries that probed past it, so place them again. */
+    for (size_t at = ((size_t)(slot - map->slots) + 1) & mask; map->slots[at].key;
+         at = (at + 1) & mask) {
+        struct strmap_slot moved = map->slots[at];
+
+        map->slots[at] = (struct strmap_slot){0};
+        *find_slot(map, moved.key) = moved;
+    }
+}
+
+void strmap_free(struct strmap *map)
+{
+    free(map->slots);
+    *map = (struct strmap){0};
+}

@@ -1,0 +1,87 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Drop a UTF-8 sequence that a cut at len has left incomplete. */
+static void trim_partial_character(char *text, size_t len)
+{
+    size_t start = len;
+
+    while (start > 0 && len - start < 3 && ((unsigned char)text[start - 1] & 0xc0) == 0x80)
+        start--;
+    if (start == 0)
+        return;
+    unsigned char lead = (unsigned char)text[start - 1];
+    size_t whole = 1 + (size_t)(lead >= 0xc0) + (size_t)(lead >= 0xe0) + (size_t)(lead >= 0xf0);
+    if (len - start + 1 < whole)
+        text[start - 1] = '\0';
+}
+
+bool text_copy(char *to, size_t size, const char *from)
+{
+    size_t len = from ? strnlen(from, size) : 0;
+    bool whole = len < size;
+
+    if (!whole)
+        len = size - 1;
+    if (len > 0)
+        memmove(to, from, len);
+    to[len] = '\0';
+    if (!whole)
+        trim_partial_character(to, len);
+    return whole;
+}
+
+bool text_format(char *to, size_t size, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    int len = vsnprintf(to, size, format, args);
+    va_end(args);
+    if (len >= 0 && (size_t)len < size)
+        return true;
+    trim_partial_character(to, strnlen(to, size - 1));
+    return false;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+void text_make_printable(char *text)
+{
+    for (unsigned char *at = (unsigned char *)text; *at; at++) {
+        if (*at == '\n' || *at == '\r' || *at == '\t')
+            *at = ' ';
+        else if (*at < 0x20 || *at == 0x7f)
+            *at = '?';
+        else if (*at == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f) /* the C1 controls */
+            at[0] = at[1] = '?';
+    }
+}
+
+bool text_to_long(const char *text, long low, long high, long *value)
+{
+    char *end = NULL;
+
+    if (!isdigit((unsigned char)text[*text == '-']))
+        return false;
+    errno = 0;
+    long parsed = strtol(text, &end, 10);
+    if (errno != 0 || *end != '\0' || parsed < low || parsed > high)
+        return false;
+    *value = parsed;
+    return true;
+}

@@ -1,0 +1,24 @@
+/* text.h - small string helpers */
+#ifndef WARMPOOL_BASE_TEXT_H
+#define WARMPOOL_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* Copy or format into a buffer, cutting at a character boundary. False if it had to cut.
+ * A NULL source counts as empty. The macros take the size from an array. */
+bool text_copy(char *to, size_t size, const char *from);
+bool text_format(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+#define TEXT_COPY(array, from) text_copy((array), sizeof(array), (from))
+#define TEXT_FORMAT(array, ...) text_format((array), sizeof(array), __VA_ARGS__)
+
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+/* Replace control characters, so that other people's text cannot disturb a log or a table. */
+void text_make_printable(char *text);
+/* A whole decimal number from low to high, with nothing around it. */
+bool text_to_long(const char *text, long low, long high, long *value);
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/textfile.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/text.h"
+
+static int read_all(const char *path, size_t limit, struct buf *text, struct error *err)
+{
+    FILE *file = fopen(path, "rbe");
+    char block[4096];
+    int rc = 0;
+
+    if (!file)
+        return error_set(err, "cannot read %s: %s", path, strerror(errno));
+    while (text->len <= limit && !text->failed && !feof(file) && !ferror(file))
+        buf_add(text, block, fread(block, 1, sizeof block, file));
+    if (ferror(file))
+        rc = error_set(err, "cannot read %s: %s", path, strerror(errno));
+    else if (text->failed)
+        rc = error_no_memory(err);
+    else if (text->len > limit)
+        rc = error_set(err, "%s: the file is larger than the limit of %zu bytes", path, limit);
+    fclose(file);
+    return rc;
+}
+
+static int check_encoding(const char *path, const struct buf *text, struct error *err)
+{
+    const char *start = buf_text(text);
+
+    if (text_starts_with(start, "\xff\xfe") || text_starts_with(start, "\xfe\xff"))
+        return error_set(err, "%s: the file is in UTF-16; save it as UTF-8", path);
+    if (strlen(start) != text->len)
+        return error_set(err, "%s: the file holds a NUL byte; save it as UTF-8 text", path);
+    return 0;
+}
+
+char *textfile_read(const char *path, size_t limit, struct error *err)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    struct buf text = {0};
+    char *result = NULL;
+
+    if (read_all(path, limit, &text, err) == 0 && check_encoding(path, &text, err) == 0) {
+        const char *start = buf_text(&text);
+
+        result = strdup(text_starts_with(start, mark) ? start + strlen(mark) : start);
+        if (!result)
+            error_no_memory(err);
+    }
+    buf_free(&text);
+    return result;
+}

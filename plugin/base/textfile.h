@@ -1,0 +1,13 @@
+/* textfile.h - the one place that reads a file a person wrote */
+#ifndef WARMPOOL_BASE_TEXTFILE_H
+#define WARMPOOL_BASE_TEXTFILE_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* The whole file without its byte-order mark, for the caller to free. A file over limit bytes,
+ * in UTF-16 or holding a NUL gives NULL and a message that names it. */
+char *textfile_read(const char *path, size_t limit, struct error *err);
+
+#endif

@@ -1,0 +1,96 @@
+/* config.h - the settings of one cluster, checked and with defaults filled in */
+#ifndef WARMPOOL_CONFIG_CONFIG_H
+#define WARMPOOL_CONFIG_CONFIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/hostlist.h"
+#include "base/strmap.h"
+#include "formula/formula.h"
+
+/* Durations are in seconds. Names and pools are numbered across the whole cluster, each array
+ * owning one run of them. */
+struct array_config {
+    char *name;
+    char *machine_type; /* may be NULL */
+    size_t first_name;
+    size_t name_count;
+    size_t first_pool;
+    size_t pool_count;
+    int max_count;
+    bool interruptible;
+    bool hpc;
+
+    struct formula *formula;
+    char *formula_text;
+    char *formula_origin; /* "FILE", "FILE:LINE" or "default" */
+    double formula_interval;
+    double idle_time;
+    double patience;
+    double boot_timeout; /* a VM whose agent has not called by then is replaced */
+    int spot_fallback_count;
+    double spot_fallback_after;
+    bool spot_buy_ahead;
+    double price_per_hour; /* 0 when not given */
+    double spot_price_per_hour;
+};
+
+struct pool_config {
+    char *id;
+    size_t array;
+};
+
+struct config {
+    char *path;
+    char *cluster;
+
+    char *batch_endpoint;
+    char *batch_account;
+    char *batch_key_file;
+    char *batch_api_version;
+    char *batch_ca_file; /* NULL: the system's */
+
+    char *state_dir;
+    char *store_path; /* in state_dir */
+    char *socket_path;
+    char *agent_address; /* numeric; where the daemon listens for agents */
+    int agent_port;
+    char *munge_socket;        /* NULL: libmunge's default */
+    char *placeholder_address; /* numeric; the NodeAddr of a name that has no VM */
+
+    /* The site's own programs, for names and jobs that are not ours. Each may be NULL. */
+    char *site_resume_program;
+    char *site_suspend_program;
+    char *site_resume_fail_program;
+    char *site_prolog_program;
+
+    struct array_config *arrays;
+    size_t array_count;
+    struct pool_config *pools;
+    size_t pool_count;
+    struct hostlist_names names;
+    struct strmap name_index;
+};
+
+enum config_scope {
+    CONFIG_WHOLE,
+    /* For the hooks and the node map, which a broken formula must not stop: no formula is read. */
+    CONFIG_WITHOUT_FORMULAS,
+};
+
+/* path may be NULL: $WARMPOOL_CONF, else warmpool.conf beside slurm.conf. */
+struct config *config_load(const char *path, enum config_scope scope, struct error *err);
+/* The same from memory; path is used in messages and to find relative files. */
+struct config *config_parse(const char *text, const char *path, enum config_scope scope,
+                            struct error *err);
+void config_destroy(struct config *config);
+
+/* Each gives an index, or -1 for what is not ours. Pool ids and array names ignore case. */
+int config_find_name(const struct config *config, const char *name);
+int config_find_pool(const struct config *config, const char *id);
+int config_find_array(const struct config *config, const char *name);
+size_t config_array_of_name(const struct config *config, size_t name);
+
+#endif

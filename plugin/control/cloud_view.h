@@ -1,0 +1,70 @@
+/* cloud_view.h - what the controller is told of a pool, in no provider's own terms */
+#ifndef WARMPOOL_CONTROL_CLOUD_VIEW_H
+#define WARMPOOL_CONTROL_CLOUD_VIEW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    VM_ID_SIZE = 96,
+    POOL_ID_SIZE = 65,
+    ADDRESS_SIZE = 46,
+    VERSION_TAG_SIZE = 64,
+    REASON_SIZE = 256,
+    REMOVAL_LIMIT = 100, /* VMs in one removal */
+};
+
+enum vm_kind {
+    VM_DEDICATED,
+    VM_SPOT,
+    VM_KINDS,
+};
+
+enum cloud_vm_state {
+    CLOUD_VM_BOOTING, /* also rebooting, reimaging and upgrading */
+    CLOUD_VM_READY,
+    CLOUD_VM_FAILED, /* unusable, deallocated, or its start task failed */
+    CLOUD_VM_PREEMPTED,
+    CLOUD_VM_LEAVING,
+    CLOUD_VM_UNKNOWN, /* the cloud has lost contact, or uses a word we do not know */
+};
+
+struct cloud_vm {
+    char id[VM_ID_SIZE];
+    char address[ADDRESS_SIZE]; /* numeric, or empty */
+    double allocated_at;        /* with the id, this identifies a VM; 0 if not given */
+    enum vm_kind kind;
+    enum cloud_vm_state state;
+    char problem[REASON_SIZE]; /* for a failed VM: the cloud's state word and its error */
+};
+
+enum pool_state {
+    POOL_STEADY,
+    POOL_RESIZING,
+    POOL_STOPPING,
+};
+
+/* One complete reading: the pool first, then every page of its VMs. */
+struct pool_view {
+    char owner[POOL_ID_SIZE]; /* the cluster whose mark it carries, or empty */
+    char version[VERSION_TAG_SIZE];
+    char vm_size[POOL_ID_SIZE];
+    enum pool_state state;
+    bool deleting;
+    bool autoscaled;
+    bool inter_node_communication;
+    int current[VM_KINDS];
+    int target[VM_KINDS];
+    /* "Code: message" of the last resize, however old; empty if it went well or was stopped. */
+    char resize_error[REASON_SIZE];
+    struct cloud_vm *vms; /* malloc'd */
+    size_t vm_count;
+};
+
+enum cloud_outcome {
+    CLOUD_DONE,
+    CLOUD_REFUSED,   /* certainly not carried out */
+    CLOUD_UNCERTAIN, /* a lost reply or a server error: it may have been carried out */
+};
+
+#endif
