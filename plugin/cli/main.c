@@ -1,0 +1,59 @@
+/* main.c - warmpool, the administrator's command */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+static const struct command {
+    const char *word;
+    int (*run)(struct cli *cli, int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {0},
+};
+
+static void describe_commands(struct buf *help)
+{
+    buf_puts(help, "Usage: warmpool [-c FILE] COMMAND [ARGUMENT]...\n"
+                   "Look at a Slurm cluster that runs on Azure Batch pools.\n"
+                   "Each command has its own --help.\n\nCommands:\n");
+    for (const struct command *command = commands; command->word; command++)
+        buf_printf(help, "  %-9s%s\n", command->word, command->summary);
+}
+
+static int run(const char *help, int argc, char **argv)
+{
+    struct cli_syntax syntax = {.command = "warmpool", .help = help, .has_subcommands = true};
+    struct cli cli = {0};
+
+    cli_next_option(&cli, &syntax, argc, argv);
+    if (optind >= argc)
+        return cli_usage_error(&syntax, "a command is needed");
+    for (const struct command *command = commands; command->word; command++)
+        if (text_equal(command->word, argv[optind]))
+            return command->run(&cli, argc - optind, argv + optind);
+    return cli_usage_error(&syntax, "unknown command '%s'", argv[optind]);
+}
+
+int main(int argc, char **argv)
+{
+    struct buf help = {0};
+
+    /* For the widths of characters only: numbers keep their decimal point. */
+    setlocale(LC_CTYPE, "");
+    log_init("warmpool", LEVEL_INFO, false);
+    describe_commands(&help);
+    int status = run(buf_text(&help), argc, argv);
+    buf_free(&help);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_error("cannot write the output: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,49 @@
+/* store.h - the SQLite file: the last report, the ledger, samples and events.
+ * Times are in seconds since the epoch. Functions that give an int give 0, or -1 with err filled.
+ * A failed write changes nothing, and the store stays usable. One thread at a time. */
+#ifndef WARMPOOL_STORE_STORE_H
+#define WARMPOOL_STORE_STORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "control/report.h"
+
+enum {
+    STORE_SAMPLE_DAYS = 7,
+    STORE_EVENT_DAYS = 30,
+    STORE_EVENT_LIMIT = 100000,
+    STORE_LEDGER_DAYS = 400,
+};
+
+struct store;
+
+/* For the daemon. Creates the directory and the file, and replaces a corrupt file, now or later:
+ * see store_take_notice. A newer or foreign file gives NULL and is left untouched. */
+struct store *store_open(const char *path, struct error *err);
+/* For anyone who can read the file. Creates nothing and never makes the daemon wait. */
+struct store *store_open_read_only(const char *path, struct error *err);
+void store_close(struct store *store);
+
+/* True once after the file was found corrupt, deleted or replaced; notice then has a sentence for
+ * the log, which names where a corrupt file was moved. Ask after opening and after each save. */
+bool store_take_notice(struct store *store, struct error *notice);
+
+/* One transaction, which writes the rows that differ from the file's and extends the ledger. */
+int store_save_report(struct store *store, const struct report *report, struct error *err);
+/* Overwrites report; free it with report_clear. It is empty, with a time of 0, after a failure or
+ * if none was ever saved. Arrays and pools keep their order; nodes do not. */
+int store_load_report(struct store *store, struct report *report, struct error *err);
+
+int store_add_sample(struct store *store, const char *array, const struct sample *sample,
+                     struct error *err);
+/* The array's samples from `since` on, oldest first, for the caller to free. */
+int store_load_samples(struct store *store, const char *array, double since,
+                       struct sample **samples, size_t *count, struct error *err);
+
+/* subject is a name, a VM, a pool or a job. It and array may be empty. */
+int store_add_event(struct store *store, double time, const char *array, const char *subject,
+                    const char *text, struct error *err);
+
+#endif
