@@ -1,0 +1,94 @@
+/* command.h - what the controller asks to have done */
+#ifndef WARMPOOL_CONTROL_COMMAND_H
+#define WARMPOOL_CONTROL_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "control/agent_view.h"
+#include "control/report.h"
+#include "control/slurm_view.h"
+
+/* A step's commands come sorted in this order, and those for Slurm must be carried out in it:
+ * holds go first so that a returned job cannot take another dead name, and a job is marked
+ * before anything is done that would otherwise end it. If Slurm cannot be reached, or a job
+ * cannot be marked, the rest of the batch is dropped. Slurm's reason or comment is OUR_PREFIX
+ * followed by the command's reason. */
+enum command_kind {
+    COMMAND_SET_ADDRESS,
+    COMMAND_HOLD,       /* DRAIN, behind a fence that keeps the scheduler off the name */
+    COMMAND_RETIRE,     /* POWER_DOWN_ASAP */
+    COMMAND_POWER_DOWN, /* leaves Slurm's reason alone */
+    COMMAND_JOB_MARK,   /* set the marks; with MARK_NO_REQUEUE, also Requeue=1 */
+    COMMAND_JOB_SIGNAL,
+    COMMAND_JOB_REQUEUE,
+    COMMAND_JOB_CANCEL,
+    COMMAND_FAIL,    /* DOWN, then POWER_DOWN; a foreign name gets DOWN alone and no reason */
+    COMMAND_ABANDON, /* the same, for a retired name that no job is left on */
+    COMMAND_RESUME,
+    COMMAND_JOB_WAKE,   /* begin time = now */
+    COMMAND_JOB_UNMARK, /* clear the marks; if the job has MARK_NO_REQUEUE, Requeue=0 */
+    COMMAND_JOB_NOTE,   /* tell the owner; an empty reason takes our note away */
+
+    /* Each of these is answered by one pool_news, and a pool has one under way at most. */
+    COMMAND_POOL_READ,
+    COMMAND_POOL_RESIZE,
+    COMMAND_POOL_STOP,
+    COMMAND_POOL_REMOVE,
+
+    /* The answer to the agent's pending call; dropped if it has none. */
+    COMMAND_AGENT_ORDER,
+    COMMAND_RECORD_SAMPLE,
+    COMMAND_RECORD_EVENT,
+    COMMAND_KINDS,
+};
+
+/* The pointers are borrowed until the next step. Commands for Slurm have none. */
+struct command {
+    enum command_kind kind;
+    size_t array;
+    char reason[REASON_SIZE - sizeof OUR_PREFIX];
+    union {
+        struct {
+            size_t index;
+            char address[ADDRESS_SIZE];
+        } name;
+        struct {
+            uint32_t id;
+            int restarts;
+            unsigned marks;
+            int signal;
+        } job;
+        struct {
+            size_t index;
+            const char *version;
+            int target[VM_KINDS];
+            const char *const *vms;
+            size_t vm_count;
+        } pool;
+        struct {
+            size_t pool;
+            const char *vm;
+            struct agent_order order;
+        } agent;
+        struct sample sample;
+        struct {
+            char subject[VM_ID_SIZE];
+            bool trouble;
+        } event;
+    };
+};
+
+bool command_is_for_slurm(enum command_kind kind);
+bool command_is_for_name(enum command_kind kind);
+bool command_changes_jobs(enum command_kind kind);
+/* "hold", "resize" and so on; static. */
+const char *command_kind_name(enum command_kind kind);
+
+/* Slurm moves on between a reading and the commands decided on it. Whoever carries a command
+ * out reads the name or job again and skips the command unless these hold. */
+bool command_suits_name(const struct command *command, const struct name_view *name);
+bool command_suits_job(const struct command *command, const struct job_view *job);
+
+#endif

@@ -1,0 +1,78 @@
+/* controller.h - every decision warmpool makes, as a pure function of what it is told.
+ *
+ * The daemon and the simulation call controller_step on any news and at least as often as the
+ * last plan asks, and carry out its commands. */
+#ifndef WARMPOOL_CONTROL_CONTROLLER_H
+#define WARMPOOL_CONTROL_CONTROLLER_H
+
+#include "base/error.h"
+#include "config/config.h"
+#include "control/agent_view.h"
+#include "control/cloud_view.h"
+#include "control/command.h"
+#include "control/report.h"
+#include "control/slurm_view.h"
+
+/* The answer to a pool command. */
+struct pool_news {
+    size_t pool;
+    enum cloud_outcome outcome;
+    char error[REASON_SIZE];
+    struct pool_view view; /* after a reading that was done */
+};
+
+/* A call from an agent whose credential and address have been checked, or the end of one. */
+struct agent_news {
+    size_t pool;
+    bool hung_up; /* it went away before it was answered; only report.vm is set */
+    struct agent_report report;
+};
+
+/* All borrowed for the step. The news is what has come since the last one, in order. */
+struct observation {
+    double wall;                    /* the calendar time, as slurmctld's host has it */
+    const struct slurm_view *slurm; /* the latest reading; NULL if that failed */
+    const struct pool_news *pools;
+    size_t pool_count;
+    const struct agent_news *agents;
+    size_t agent_count;
+};
+
+struct plan {
+    const struct command *commands; /* borrowed until the next step */
+    size_t command_count;
+    /* Numbers the commands for Slurm, if there are any. Nothing more is decided until a reading
+     * comes whose `after` is this number, whether they succeeded or not. */
+    uint64_t batch;
+    bool hurried;        /* something is changing: read Slurm and step several times a second */
+    bool report_changed; /* beyond figures that merely age */
+};
+
+struct controller;
+
+/* config is borrowed. `now` is on a clock that never jumps, here and below. */
+struct controller *controller_create(const struct config *config, double now, struct error *err);
+void controller_destroy(struct controller *controller);
+
+/* Before the first step: start from what an earlier daemon kept. Samples come oldest first. */
+int controller_restore(struct controller *controller, const struct report *report,
+                       struct error *err);
+int controller_restore_sample(struct controller *controller, size_t array,
+                              const struct sample *sample, struct error *err);
+
+/* Fails only when memory runs out. The controller must then be destroyed. */
+int controller_step(struct controller *controller, const struct observation *observation,
+                    double now, struct plan *plan, struct error *err);
+
+/* The address that the cloud lists for a VM, borrowed until the next step. NULL if the VM is not
+ * known or has none, which also has its pool read soon: the agent should ask again. */
+const char *controller_vm_address(struct controller *controller, size_t pool, const char *vm);
+
+/* Whether Slurm and every pool have been read or have failed to be, and the first holds placed. */
+bool controller_ready(const struct controller *controller);
+
+/* Fill an empty report; the caller clears it. Save it before carrying out a removal. */
+int controller_report(const struct controller *controller, struct report *report,
+                      struct error *err);
+
+#endif

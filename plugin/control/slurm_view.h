@@ -1,0 +1,109 @@
+/* slurm_view.h - what the controller is told of Slurm, free of libslurm's types */
+#ifndef WARMPOOL_CONTROL_SLURM_VIEW_H
+#define WARMPOOL_CONTROL_SLURM_VIEW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "control/cloud_view.h"
+
+/* Starts every reason and comment that we write, which is how we know them again. */
+#define OUR_PREFIX "warmpool: "
+
+enum name_power {
+    NAME_OFF, /* POWERED_DOWN; it may be allocated all the same, until the resume hook runs */
+    NAME_STARTING,
+    NAME_ON,
+    NAME_STOPPING,
+};
+
+struct name_view {
+    bool listed; /* false: Slurm has no such node, and the rest means nothing */
+    enum name_power power;
+    bool allocated; /* wholly or in part */
+    bool completing;
+    bool down;
+    bool drained;
+    bool power_down_requested;
+    bool invalid; /* slurmd registered with less than slurm.conf promises */
+    bool planned;
+    bool reserved;
+    bool never_suspend; /* SuspendExcNodes or SuspendExcParts */
+    int cpus;
+    long memory_mb;
+    double last_busy; /* Slurm's stamp; only its changes matter */
+    double resume_timeout;
+    char address[ADDRESS_SIZE];
+    char reason[REASON_SIZE];
+};
+
+enum job_phase {
+    PHASE_QUEUED,
+    PHASE_WAITING, /* allocated but not launched: CONFIGURING */
+    PHASE_STARTED,
+    PHASE_ENDING, /* COMPLETING, whether or not it is then requeued */
+    PHASE_SUCCEEDED,
+    PHASE_FAILED,
+};
+
+/* Kept on the job itself, so that any daemon can finish what another began. */
+enum job_mark {
+    MARK_RETURNED = 1,   /* we sent it back to the queue, so it need not sit out Slurm's delay */
+    MARK_NO_REQUEUE = 2, /* its Requeue=1 is ours, and must be undone */
+};
+
+/* Indexes into the configuration's names; other nodes are left out. */
+struct name_set {
+    int *items;
+    size_t count;
+};
+
+struct job_view {
+    uint32_t id;
+    size_t array; /* for a queued job, the one array that it counts towards */
+    enum job_phase phase;
+    bool batch;
+    bool requeue;
+    bool runnable; /* queued for want of nodes alone, or about to return from a requeue */
+    bool deferred; /* queued with a begin time still to come */
+    bool exclusive;
+    unsigned marks;
+    int restarts;
+    int copies; /* tasks of a job array that could start now; else 1 */
+    int nodes;
+    int cpus;       /* on each node */
+    long memory_mb; /* on each node */
+    /* Calendar times. `ends` is by its time limit. */
+    double submitted;
+    double started;
+    double ends;
+    uint64_t note;            /* strmap_hash of our note on it, without the prefix; 0 for none */
+    struct name_set names;    /* those it has, or if queued those it requires */
+    struct name_set excluded; /* if queued: names of its array that it cannot use */
+};
+
+/* Only jobs that have, or could have, names of ours. All malloc'd. */
+struct job_list {
+    struct job_view *items;
+    size_t count;
+};
+
+/* Names are read first, then jobs. A costly job listing may be left out of some readings, but
+ * never out of the one that follows a command for which command_changes_jobs holds. */
+struct slurm_view {
+    uint64_t after; /* the last batch of commands that was over before this reading began */
+    double names_at;
+    double jobs_at; /* when each listing began, on the steady clock */
+    double message_timeout;
+    struct name_view *names; /* one for each of the configuration's names */
+    struct job_list jobs;
+};
+
+/* Drained or downed by someone other than warmpool and slurmctld's own time-outs. */
+bool name_view_foreign(const struct name_view *view);
+/* Whether its reason, drained or not, was given by such a someone. */
+bool name_view_foreign_reason(const struct name_view *view);
+void job_list_clear(struct job_list *jobs);
+
+#endif
