@@ -1,0 +1,9 @@
+noinst_LIBRARIES += libmodel.a
+libmodel_a_SOURCES = \
+	plugin/model/batch.c plugin/model/batch.h plugin/model/batch_private.h \
+	plugin/model/batch_fault.c \
+	plugin/model/batch_pool.c \
+	plugin/model/batch_request.c \
+	plugin/model/batch_switch.c \
+	plugin/model/batch_view.c \
+	plugin/model/batch_vm.c

@@ -42,8 +42,8 @@ enum batch_vm_state {
 /* The model owns it. The pointer is good until the next call that changes the model or, once
  * vm_started has been called, until vm_died returns. */
 struct batch_vm {
-    char id[VM_ID_SIZE];              /* unique among the VMs that exist; may be used again */
-    char address[ADDRESS_SIZE];       /* likewise; empty while it has none */
+    char id[VM_ID_SIZE];        /* empty while allocating; unique at any time, but used again */
+    char address[ADDRESS_SIZE]; /* likewise; empty while it has none */
     char boot_id[BATCH_BOOT_ID_SIZE]; /* a UUID, new at each vm_started */
     unsigned serial;                  /* from 1; never used again */
     size_t pool;

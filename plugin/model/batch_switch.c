@@ -1,0 +1,115 @@
+/* batch_switch.c - the behaviours of Batch that no source settles, and the choices for each */
+#include <assert.h>
+#include <string.h>
+
+#include "base/buf.h"
+#include "model/batch_private.h"
+
+/* clang-format off */
+const struct batch_switch_info batch_switches[SWITCH_COUNT] = {
+    [SWITCH_REMOVAL_TARGET] = {"removal-target", {"less-removed", "remaining", "unchanged"},
+        "What is the target after a removal?"},
+    [SWITCH_UNKNOWN_ID] = {"unknown-id", {"refused", "ignored", "fails-later"},
+        "What happens to a removal that names an unknown VM?"},
+    [SWITCH_OMITTED_TARGET] = {"omitted-target", {"zeroed", "kept"},
+        "What becomes of a target that a resize leaves out?"},
+    [SWITCH_STOP_WHILE_STEADY] = {"stop-while-steady", {"refused", "ignored"},
+        "What does stopresize do when no resize is running?"},
+    [SWITCH_FIRST_REFUSAL] = {"first-refusal", {"412", "409"},
+        "Which status wins when the ETag is old and the pool is busy?"},
+    [SWITCH_BUSY_CODE] = {"busy-code", {"specific", "general"},
+        "Is a busy pool's error PoolBeingResized, or a general one?"},
+    [SWITCH_FAILED_TARGET] = {"failed-target", {"kept", "lowered"},
+        "What is the target after a resize falls short?"},
+    [SWITCH_SPOT_SHORTAGE] = {"spot-shortage", {"refused", "waits"},
+        "Without Spot capacity, does a resize fail at once or at its timeout?"},
+    [SWITCH_LATE_SPOT] = {"late-spot", {"steady", "resizing"},
+        "What state does a pool show while late VMs are allocated?"},
+    [SWITCH_SPOT_AFTER_STOP] = {"spot-after-stop", {"seeks", "rests"},
+        "Does Batch go on seeking the Spot target after stopresize?"},
+    [SWITCH_DEDICATED_RETRY] = {"dedicated-retry", {"no", "yes"},
+        "Does Batch seek missing dedicated VMs by itself?"},
+    [SWITCH_PREEMPTED_STATE] = {"preempted-state", {"either", "direct", "unusable-first"},
+        "Does an evicted VM show as unusable before preempted?"},
+    [SWITCH_PREEMPTED_ADDRESS] = {"preempted-address", {"kept", "dropped", "stale"},
+        "Does a preempted VM keep its address, lose it, or lose it and still show it?"},
+    [SWITCH_PREEMPTED_RETURNS] = {"preempted-returns", {"yes", "no"},
+        "Does a preempted VM come back when there is capacity?"},
+    [SWITCH_LEAVING_COUNTED] = {"leaving-counted", {"yes", "no"},
+        "Is a leaving VM in the pool's current count?"},
+    [SWITCH_LEAVING_VM] = {"leaving-vm", {"runs", "stops"},
+        "Do programs on a leaving VM run until it has gone?"},
+    [SWITCH_CREATING_ADDRESS] = {"creating-address", {"hidden", "shown"},
+        "Is a VM's address listed while it is being created?"},
+    [SWITCH_READY_STATE] = {"ready-state", {"prompt", "lags"},
+        "Is a VM idle as soon as its start task has run?"},
+    [SWITCH_ID_REUSE] = {"id-reuse", {"sometimes", "always", "never"},
+        "Does a new VM get the id of one that has gone?"},
+    [SWITCH_LIST_ORDER] = {"list-order", {"stable", "shuffled", "overlapping"},
+        "How are VMs spread over the pages of a list?"},
+    [SWITCH_RETRY_AFTER] = {"retry-after", {"seconds", "absent", "date"},
+        "What Retry-After header comes with status 429?"},
+};
+/* clang-format on */
+
+static int find_value(const struct batch_switch_info *info, const char *value)
+{
+    for (int i = 0; info->values[i]; i++) {
+        if (strcmp(info->values[i], value) == 0)
+            return i;
+    }
+    return -1;
+}
+
+const char *batch_switch_value(const struct batch *batch, enum batch_switch which)
+{
+    return batch_switches[which].values[batch->switches[which]];
+}
+
+bool model_switch_is(const struct batch *batch, enum batch_switch which, const char *value)
+{
+    int index = find_value(&batch_switches[which], value);
+
+    assert(index >= 0);
+    return index == batch->switches[which];
+}
+
+static int refuse_value(const struct batch_switch_info *info, const char *value, struct error *err)
+{
+    struct buf choices = {0};
+
+    for (int i = 0; info->values[i]; i++)
+        buf_printf(&choices, "%s%s", i ? ", " : "", info->values[i]);
+    error_set(err, "switch %s has no value '%s': choose from %s", info->name, value,
+              buf_text(&choices));
+    buf_free(&choices);
+    return -1;
+}
+
+int batch_set_switch(struct batch *batch, const char *name, const char *value, struct error *err)
+{
+    for (size_t i = 0; i < SWITCH_COUNT; i++) {
+        if (strcmp(batch_switches[i].name, name) != 0)
+            continue;
+
+        int index = find_value(&batch_switches[i], value);
+        if (index < 0)
+            return refuse_value(&batch_switches[i], value, err);
+        batch->switches[i] = (unsigned char)index;
+        model_settle(batch);
+        return 0;
+    }
+    return error_set(err, "there is no switch '%s'", name);
+}
+
+void batch_draw_switches(struct batch *batch, struct rng *rng)
+{
+    for (size_t i = 0; i < SWITCH_COUNT; i++) {
+        int last = 0;
+
+        while (batch_switches[i].values[last + 1])
+            last++;
+        batch->switches[i] = (unsigned char)rng_between(rng, 0, last);
+    }
+    model_settle(batch);
+}
