@@ -1,0 +1,8 @@
+noinst_LIBRARIES += libstore.a
+libstore_a_SOURCES = \
+	plugin/store/file.c plugin/store/history.c plugin/store/private.h \
+	plugin/store/rows.c plugin/store/rows.h plugin/store/schema.c plugin/store/snapshot.c \
+	plugin/store/sql.c plugin/store/store.c plugin/store/store.h
+
+# The columns of the store, which the JSON form of a report uses too.
+libcontrol_a_SOURCES += plugin/control/report_fields.c plugin/control/report_fields.h

@@ -1,1 +1,2 @@
 include plugin/wire/agent.inc
+include plugin/wire/report.inc

@@ -1,0 +1,95 @@
+/* schema.c - the tables, and the steps from each format to the next */
+#include "base/grow.h"
+#include "base/text.h"
+#include "store/private.h"
+
+enum {
+    APPLICATION_ID = 0x57504f4c
+}; /* "WPOL" */
+
+/* Step N leads from format N to format N + 1. Add steps; never change one that has shipped. */
+static const char *const steps[] = {
+    "CREATE TABLE report (position INTEGER PRIMARY KEY, cluster TEXT, time REAL,"
+    " slurm_problem TEXT, store_problem TEXT);"
+
+    "CREATE TABLE arrays (position INTEGER PRIMARY KEY, name TEXT, names INTEGER, held INTEGER,"
+    " running INTEGER, waiting INTEGER, queued INTEGER, ceiling INTEGER,"
+    " target_dedicated INTEGER, target_spot INTEGER,"
+    " scheduled_target_dedicated INTEGER, scheduled_target_spot INTEGER,"
+    " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
+    " stand_ins INTEGER, evaluated_at REAL, formula_error TEXT, problem TEXT);"
+
+    "CREATE TABLE pools (position INTEGER PRIMARY KEY, id TEXT, array TEXT, state TEXT,"
+    " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
+    " leaving INTEGER, leaving_since REAL, leaving_seconds REAL, leaving_cost REAL, problem TEXT);"
+
+    "CREATE TABLE nodes (name TEXT, vm TEXT, array TEXT, pool TEXT, address TEXT, boot_id TEXT,"
+    " kind TEXT, state TEXT, allocated_at REAL, since REAL, idle_since REAL, sick INTEGER,"
+    " reason TEXT, PRIMARY KEY (pool, vm, allocated_at, name));"
+
+    "CREATE TABLE ledger (pool TEXT, vm TEXT, allocated_at REAL, name TEXT, array TEXT, kind TEXT,"
+    " state TEXT, began REAL, ended REAL);"
+    "CREATE INDEX ledger_open ON ledger (pool, vm, allocated_at, name) WHERE ended IS NULL;"
+    "CREATE INDEX ledger_ended ON ledger (ended) WHERE ended IS NOT NULL;"
+
+    "CREATE TABLE samples (time REAL, array TEXT, active_tasks REAL, running_tasks REAL,"
+    " pending_tasks REAL, succeeded_tasks REAL, failed_tasks REAL, cpu_percent REAL,"
+    " preempted_nodes REAL, usable_nodes REAL, needed_nodes REAL,"
+    " PRIMARY KEY (time, array)) WITHOUT ROWID;"
+
+    "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, array TEXT, subject TEXT, text TEXT);"
+    "CREATE INDEX events_time ON events (time);",
+};
+static const int current_version = COUNT_OF(steps);
+
+int schema_read_version(sqlite3 *db, int *version, struct error *err)
+{
+    sqlite3_stmt *query = NULL;
+    int code = sqlite3_prepare_v2(db,
+                                  "SELECT application_id, user_version,"
+                                  " (SELECT count(*) FROM sqlite_master)"
+                                  " FROM pragma_application_id, pragma_user_version",
+                                  -1, &query, NULL);
+
+    if (code == SQLITE_OK)
+        code = sqlite3_step(query);
+    if (code == SQLITE_ROW) {
+        int application = sqlite3_column_int(query, 0);
+
+        *version = sqlite3_column_int(query, 1);
+        bool empty = application == 0 && *version == 0 && sqlite3_column_int(query, 2) == 0;
+        code = SCHEMA_REFUSED;
+        if (!empty && (application != APPLICATION_ID || *version < 1))
+            error_set(err, "it is another program's database; move it away");
+        else if (*version > current_version)
+            error_set(err,
+                      "it has format %d, from a newer warmpool, and this one knows format %d; "
+                      "upgrade, or move the file away",
+                      *version, current_version);
+        else
+            code = SQLITE_OK;
+    }
+    sqlite3_finalize(query);
+    return code;
+}
+
+bool schema_is_current(int version)
+{
+    return version == current_version;
+}
+
+/* After a failure the caller closes db, which rolls back. */
+int schema_upgrade(sqlite3 *db, int version)
+{
+    char mark[128];
+
+    if (schema_is_current(version))
+        return SQLITE_OK;
+    int code = sql_exec(db, "BEGIN IMMEDIATE");
+    for (; code == SQLITE_OK && version < current_version; version++)
+        code = sql_exec(db, steps[version]);
+    /* A pragma takes no parameters. */
+    TEXT_FORMAT(mark, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                APPLICATION_ID, current_version);
+    return code == SQLITE_OK ? sql_exec(db, mark) : code;
+}

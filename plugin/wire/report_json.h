@@ -1,0 +1,25 @@
+/* report_json.h - a report as JSON: the daemon's answer to the verb `report` */
+#ifndef WARMPOOL_WIRE_REPORT_JSON_H
+#define WARMPOOL_WIRE_REPORT_JSON_H
+
+#include "base/error.h"
+#include "control/report_fields.h"
+
+struct json_object;
+
+/* One line without a newline, for the caller to free. NULL when memory runs out. */
+char *report_to_json(const struct report *report);
+/* Overwrites report; free it with report_clear. So that versions can differ, unknown keys are
+ * ignored and missing members of a row are empty. Gives 0, or -1 with the report empty. */
+int report_from_json(const char *text, struct report *report, struct error *err);
+
+/* One row as an object, for the caller to release. NULL when memory runs out. */
+struct json_object *report_row_to_json(const struct row_layout *layout, const void *row);
+
+/* Each takes value over, and is false if value or the container is NULL or memory runs out. */
+bool json_put_member(struct json_object *object, const char *key, struct json_object *value);
+bool json_put_element(struct json_object *array, struct json_object *value);
+/* The value if complete; otherwise NULL, having released it. */
+struct json_object *json_keep_if(bool complete, struct json_object *value);
+
+#endif
