@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "base/hostlist.h"
 #include "base/strmap.h"
@@ -92,5 +93,11 @@ int config_find_name(const struct config *config, const char *name);
 int config_find_pool(const struct config *config, const char *id);
 int config_find_array(const struct config *config, const char *name);
 size_t config_array_of_name(const struct config *config, size_t name);
+
+/* Whether "WarmPool." and word is an attribute of an array, or of the cluster. Case is ignored. */
+bool config_is_array_attribute(const char *word);
+bool config_is_cluster_attribute(const char *word);
+/* Append what to write after "Key = " so that it reads back as value. */
+int config_quote(struct buf *out, const char *value, struct error *err);
 
 #endif

@@ -1,0 +1,205 @@
+/* The attributes of a [[nodearray]] section, and the names and pools that it claims. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/sections.h"
+
+#define POOLS "WarmPool.Pools"
+#define NODES "WarmPool.Nodes"
+
+enum {
+    ID_LIMIT = 64,     /* Batch's, for a pool id */
+    POOL_LIMIT = 1000, /* in the cluster */
+    DEFAULT_IDLE_TIME = 2 * 60,
+    DEFAULT_BOOT_TIMEOUT = 20 * 60,
+    DEFAULT_SPOT_FALLBACK_AFTER = 2 * 60,
+};
+
+static bool is_id(const char *text)
+{
+    size_t len = strspn(text, LETTERS_AND_DIGITS "-_");
+
+    return len > 0 && len <= ID_LIMIT && text[len] == '\0';
+}
+
+static bool is_left_out(struct reader *reader)
+{
+    bool abstract = false;
+    bool autoscale = true;
+
+    reader_bool(reader, "Abstract", &abstract);
+    if (!abstract)
+        reader_bool(reader, "slurm.autoscale", &autoscale);
+    if (!abstract && autoscale)
+        reader_bool(reader, "autoscale.enabled", &autoscale);
+    return abstract || !autoscale;
+}
+
+static void add_pool(struct reader *reader, struct config *config, const char *id)
+{
+    int known = config_find_pool(config, id);
+
+    if (!is_id(id))
+        reader_fail(reader, POOLS, "a pool's id is 1 to %d letters, digits, - and _, not \"%.80s\"",
+                    ID_LIMIT, id);
+    else if (known >= 0)
+        reader_fail(reader, POOLS, "pool %s already belongs to nodearray %s", id,
+                    config->arrays[config->pools[known].array].name);
+    else if (config->pool_count == POOL_LIMIT)
+        reader_fail(reader, POOLS, "a cluster has at most %d pools", POOL_LIMIT);
+    if (reader->failed)
+        return;
+    struct pool_config *pools = reallocarray(config->pools, config->pool_count + 1, sizeof *pools);
+    if (!pools) {
+        reader_no_memory(reader);
+        return;
+    }
+    config->pools = pools;
+    char *copy = reader_format(reader, "%s", id);
+    if (copy)
+        pools[config->pool_count++] = (struct pool_config){copy, config->array_count - 1};
+}
+
+/* No id holds a comma or a blank, so these separate ids even inside quotes. */
+static void add_pools(struct reader *reader, struct config *config, char *ids)
+{
+    for (char *id = strsep(&ids, ", \t\n"); id && !reader->failed; id = strsep(&ids, ", \t\n"))
+        if (*id)
+            add_pool(reader, config, id);
+}
+
+static void read_pools(struct reader *reader, struct config *config, struct array_config *array)
+{
+    struct template_list list = {0};
+
+    array->first_pool = config->pool_count;
+    if (reader_find(reader, POOLS))
+        reader_list(reader, POOLS, &list);
+    else if (array->hpc)
+        list.items[list.count++] = reader_format(reader, "%s-a", array->name);
+    else
+        list.items[list.count++] = reader_format(reader, "%s-a, %s-b", array->name, array->name);
+    for (size_t i = 0; i < list.count; i++)
+        add_pools(reader, config, list.items[i]);
+    template_list_free(&list);
+
+    array->pool_count = config->pool_count - array->first_pool;
+    if (array->pool_count == 0)
+        reader_fail(reader, POOLS, "the list is empty");
+    else if (array->hpc && array->pool_count > 1)
+        reader_fail(reader, POOLS,
+                    "an array with slurm.hpc = true has one pool, because the VMs of a job "
+                    "can reach each other only within a pool");
+}
+
+/* The host list of the names that CycleCloud would give. */
+static char *numbered_names(struct reader *reader, const struct array_config *array)
+{
+    char *prefix = reader_text(reader, "slurm.node_prefix", "");
+
+    if (!prefix)
+        return NULL;
+    for (char *at = prefix; *at; at++)
+        if (!strchr(LETTERS_AND_DIGITS, *at))
+            *at = '-';
+    char *names = reader_format(reader, "%s%s-[1-%d]", prefix, array->name, array->max_count);
+    free(prefix);
+    return names;
+}
+
+static void index_names(struct reader *reader, struct config *config,
+                        const struct array_config *array)
+{
+    for (size_t i = array->first_name; i < config->names.count && !reader->failed; i++) {
+        const char *name = config->names.names[i];
+        int known = config_find_name(config, name);
+
+        if (known >= 0)
+            reader_fail(reader, NODES, "the name %s already belongs to nodearray %s", name,
+                        config->arrays[config_array_of_name(config, (size_t)known)].name);
+        /* One more than the index, since NULL means absent. */
+        else if (strmap_put(&config->name_index, name, (void *)(uintptr_t)(i + 1)) < 0)
+            reader_no_memory(reader);
+    }
+}
+
+static void read_names(struct reader *reader, struct config *config, struct array_config *array)
+{
+    char *names = reader_text(reader, NODES, NULL);
+    bool listed = names != NULL;
+    struct error cause;
+
+    array->first_name = config->names.count;
+    array->max_count = HOSTLIST_LIMIT;
+    if (!listed && !reader_find(reader, "MaxCount"))
+        reader_fail_at(reader, reader->section->line, "nodearray %s needs MaxCount or " NODES,
+                       array->name);
+    reader_integer(reader, "MaxCount", 0, HOSTLIST_LIMIT, &array->max_count);
+    if (!listed && array->max_count > 0)
+        names = numbered_names(reader, array);
+    if (names && hostlist_expand(&config->names, names, &cause) < 0)
+        reader_fail(reader, listed ? NODES : "MaxCount", "%s", cause.text);
+    free(names);
+
+    array->name_count = config->names.count - array->first_name;
+    if (listed && array->name_count == 0)
+        reader_fail(reader, NODES, "the list is empty");
+    if ((size_t)array->max_count > array->name_count)
+        array->max_count = (int)array->name_count;
+    index_names(reader, config, array);
+}
+
+/* A pool has one size, so of CycleCloud's list of choices only the first can apply. */
+static void read_machine_type(struct reader *reader, struct array_config *array)
+{
+    struct template_list sizes = {0};
+
+    reader_list(reader, "MachineType", &sizes);
+    if (sizes.count > 0 && is_id(sizes.items[0]))
+        array->machine_type = reader_format(reader, "%s", sizes.items[0]);
+    else if (reader_find(reader, "MachineType"))
+        reader_fail(reader, "MachineType", "expected a VM size such as Standard_F8s_v2");
+    template_list_free(&sizes);
+}
+
+static void read_policy(struct reader *reader, struct array_config *array)
+{
+    array->idle_time = DEFAULT_IDLE_TIME;
+    array->boot_timeout = DEFAULT_BOOT_TIMEOUT;
+    array->spot_fallback_after = DEFAULT_SPOT_FALLBACK_AFTER;
+
+    reader_bool(reader, "Interruptible", &array->interruptible);
+    reader_bool(reader, "slurm.hpc", &array->hpc);
+    reader_duration(reader, "WarmPool.IdleTime", 0, &array->idle_time);
+    reader_duration(reader, "WarmPool.Patience", 0, &array->patience);
+    reader_duration(reader, "WarmPool.BootTimeout", 1, &array->boot_timeout);
+    reader_integer(reader, "WarmPool.SpotFallbackCount", 0, HOSTLIST_LIMIT,
+                   &array->spot_fallback_count);
+    reader_duration(reader, "WarmPool.SpotFallbackAfter", 0, &array->spot_fallback_after);
+    reader_bool(reader, "WarmPool.SpotBuyAhead", &array->spot_buy_ahead);
+    reader_price(reader, "WarmPool.PricePerHour", &array->price_per_hour);
+    reader_price(reader, "WarmPool.SpotPricePerHour", &array->spot_price_per_hour);
+}
+
+void config_read_array(struct reader *reader, struct config *config, enum config_scope scope)
+{
+    const struct template_section *section = reader->section;
+
+    if (is_left_out(reader))
+        return;
+    if (!is_id(section->name))
+        reader_fail_at(reader, section->line,
+                       "a nodearray's name is 1 to %d letters, digits, - and _", ID_LIMIT);
+    char *name = reader_format(reader, "%s", section->name);
+    if (!name)
+        return;
+    struct array_config *array = &config->arrays[config->array_count++];
+    array->name = name;
+    config_refuse_core_limit(reader);
+    read_machine_type(reader, array);
+    read_policy(reader, array);
+    read_names(reader, config, array);
+    read_pools(reader, config, array);
+    config_read_formula(reader, array, scope);
+}

@@ -1,0 +1,153 @@
+/* The attributes of the [cluster] section. */
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/un.h>
+
+#include "base/text.h"
+#include "config/sections.h"
+
+#define ENDPOINT "WarmPool.BatchEndpoint"
+
+enum {
+    HOST_SIZE = 256,
+    PORT_LIMIT = 65535,
+    DEFAULT_AGENT_PORT = 6816, /* just below Slurm's own */
+};
+
+static bool is_loopback(const char *host)
+{
+    struct in_addr address;
+
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return text_equal(host, "[::1]");
+}
+
+/* False unless authority is HOST or HOST:PORT. */
+static bool split_host(const char *authority, char host[HOST_SIZE])
+{
+    size_t len = strspn(authority, LETTERS_AND_DIGITS "-.");
+    long port = 0;
+
+    if (*authority == '[') {
+        len = 1 + strspn(authority + 1, "0123456789abcdefABCDEF:.");
+        if (authority[len++] != ']')
+            return false;
+    }
+    if (len == 0 || !text_format(host, HOST_SIZE, "%.*s", (int)len, authority))
+        return false;
+    return authority[len] == '\0'
+           || (authority[len] == ':' && text_to_long(authority + len + 1, 1, PORT_LIMIT, &port));
+}
+
+/* No message repeats the URL, which may have been pasted with a password or token in it. */
+static char *read_endpoint(struct reader *reader, char host[HOST_SIZE])
+{
+    reader_require(reader, ENDPOINT);
+    char *url = reader_word(reader, ENDPOINT, NULL);
+    if (!url)
+        return NULL;
+    for (size_t len = strlen(url); len > 0 && url[len - 1] == '/'; len--)
+        url[len - 1] = '\0';
+
+    bool secure = strncasecmp(url, "https://", strlen("https://")) == 0;
+    bool plain = strncasecmp(url, "http://", strlen("http://")) == 0;
+    const char *authority = secure || plain ? url + strlen("http://") + secure : "";
+    if (!split_host(authority, host))
+        reader_fail(reader, ENDPOINT,
+                    "expected https://ACCOUNT.REGION.batch.azure.com, with no user, path or query");
+    else if (plain && !is_loopback(host))
+        reader_fail(reader, ENDPOINT, "use https; http is only for a loopback address (127.0.0.1)");
+    char *endpoint = reader_format(reader, "%s://%s", secure ? "https" : "http", authority);
+    free(url);
+    return endpoint;
+}
+
+/* For text that goes into a request's headers or query. */
+static char *read_token(struct reader *reader, const char *key, const char *fallback)
+{
+    char *token = reader_word(reader, key, fallback);
+
+    if (token && token[strspn(token, LETTERS_AND_DIGITS "-._")] != '\0')
+        reader_fail(reader, key, "expected only letters, digits, -, _ and ., not \"%.40s\"", token);
+    return token;
+}
+
+static void check_auth(struct reader *reader)
+{
+    const char *key = "WarmPool.Auth";
+    char *method = reader_word(reader, key, NULL);
+
+    if (method && strcasecmp(method, "shared-key") != 0)
+        reader_fail(reader, key,
+                    "only shared-key is supported, with WarmPool.BatchKeyFile; "
+                    "Microsoft Entra ID (managed-identity, service-principal) is not supported");
+    free(method);
+}
+
+static void read_batch(struct reader *reader, struct config *config)
+{
+    char host[HOST_SIZE] = "";
+
+    config->batch_endpoint = read_endpoint(reader, host);
+    host[strspn(host, LETTERS_AND_DIGITS "-")] = '\0';
+    if (*host == '\0')
+        reader_require(reader, "WarmPool.BatchAccount");
+    config->batch_account = read_token(reader, "WarmPool.BatchAccount", host);
+    check_auth(reader);
+    reader_require(reader, "WarmPool.BatchKeyFile");
+    config->batch_key_file = reader_path(reader, "WarmPool.BatchKeyFile", NULL);
+    config->batch_api_version = read_token(reader, "WarmPool.BatchApiVersion", "2025-06-01");
+    config->batch_ca_file = reader_path(reader, "WarmPool.BatchCAFile", NULL);
+}
+
+static char *read_socket(struct reader *reader, const char *key, const char *fallback)
+{
+    const size_t limit = sizeof((struct sockaddr_un){0}.sun_path) - 1;
+    char *path = reader_path(reader, key, fallback);
+
+    if (path && strlen(path) > limit)
+        reader_fail(reader, key, "a socket's path has at most %zu bytes, and this has %zu: %s",
+                    limit, strlen(path), path);
+    return path;
+}
+
+static char *read_address(struct reader *reader, const char *key, const char *fallback)
+{
+    char *text = reader_word(reader, key, fallback);
+    struct in6_addr address;
+
+    if (text && inet_pton(AF_INET, text, &address) != 1 && inet_pton(AF_INET6, text, &address) != 1)
+        reader_fail(reader, key, "expected a numeric IP address, not \"%.60s\"", text);
+    return text;
+}
+
+void config_read_cluster(struct reader *reader, struct config *config)
+{
+    config->cluster = reader_format(reader, "%s", reader->section->name);
+    read_batch(reader, config);
+
+    config->state_dir = reader_path(reader, "WarmPool.StateDir", "/var/lib/warmpool");
+    if (config->state_dir)
+        config->store_path = reader_format(reader, "%s/warmpool.db", config->state_dir);
+    config->socket_path = read_socket(reader, "WarmPool.Socket", "/run/warmpool/control.sock");
+    config->agent_address = read_address(reader, "WarmPool.AgentAddress", "0.0.0.0");
+    config->agent_port = DEFAULT_AGENT_PORT;
+    reader_integer(reader, "WarmPool.AgentPort", 1, PORT_LIMIT, &config->agent_port);
+    config->munge_socket = read_socket(reader, "WarmPool.MungeSocket", NULL);
+    config->placeholder_address =
+        read_address(reader, "WarmPool.PlaceholderAddress", "127.255.255.255");
+
+    config->site_resume_program = reader_path(reader, "WarmPool.SiteResumeProgram", NULL);
+    config->site_suspend_program = reader_path(reader, "WarmPool.SiteSuspendProgram", NULL);
+    config->site_resume_fail_program = reader_path(reader, "WarmPool.SiteResumeFailProgram", NULL);
+    config->site_prolog_program = reader_path(reader, "WarmPool.SitePrologProgram", NULL);
+}
+
+void config_refuse_core_limit(struct reader *reader)
+{
+    if (reader_find(reader, "MaxCoreCount"))
+        reader_fail(reader, "MaxCoreCount", "a limit on cores is not supported; use MaxCount");
+}

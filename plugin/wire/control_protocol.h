@@ -1,0 +1,34 @@
+/* control_protocol.h - what the hooks and the CLI say to the daemon, on a Unix stream socket
+ *
+ * A connection carries one request, the line "VERB" or "VERB ARGUMENT". The reply is
+ *
+ *     wait SECONDS      optional: the rest will take at most this long
+ *     ok                then a body, until the daemon closes the connection
+ *
+ * with "error TEXT" in place of "ok" for a refusal. A client that shuts down its sending side has
+ * gone away.
+ */
+#ifndef WARMPOOL_WIRE_CONTROL_PROTOCOL_H
+#define WARMPOOL_WIRE_CONTROL_PROTOCOL_H
+
+#include <sys/un.h>
+
+#include "base/error.h"
+#include "base/hostlist.h"
+
+#define CONTROL_RESUME "resume"           /* HOSTLIST */
+#define CONTROL_SUSPEND "suspend"         /* HOSTLIST */
+#define CONTROL_RESUME_FAIL "resume-fail" /* HOSTLIST */
+#define CONTROL_PROLOG "prolog"           /* JOBID; answered once the job can start */
+#define CONTROL_REPORT "report"           /* the body is JSON */
+
+enum {
+    /* The longest host list, with no name compressed, and a verb. */
+    CONTROL_REQUEST_LIMIT = HOSTLIST_LIMIT * NAME_SIZE + 64,
+    CONTROL_REPLY_LIMIT = 256 * 1024 * 1024,
+    CONTROL_WAIT_LIMIT = 7 * 24 * 3600, /* seconds */
+};
+
+int control_address(struct sockaddr_un *address, const char *path, struct error *err);
+
+#endif
