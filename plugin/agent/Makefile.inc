@@ -1,0 +1,18 @@
+noinst_LIBRARIES += libagent.a
+libagent_a_SOURCES = \
+	plugin/agent/eviction.c plugin/agent/eviction.h \
+	plugin/agent/fetch.c plugin/agent/fetch.h \
+	plugin/agent/files.c plugin/agent/files.h \
+	plugin/agent/job_files.c plugin/agent/job_files.h \
+	plugin/agent/launch.c plugin/agent/launch.h \
+	plugin/agent/machine.c plugin/agent/machine.h \
+	plugin/agent/options.c plugin/agent/options.h \
+	plugin/agent/process.c plugin/agent/process.h \
+	plugin/agent/record.c plugin/agent/record.h \
+	plugin/agent/slurmd.c plugin/agent/slurmd.h \
+	plugin/agent/uplink.c plugin/agent/uplink.h
+agent_libraries = libagent.a libagentwire.a libbase.a $(EVENT_LIBS) $(JSON_LIBS) $(MUNGE_LIBS) -lm
+
+sbin_PROGRAMS += warmpool-agent
+warmpool_agent_SOURCES = plugin/agent/main.c
+warmpool_agent_LDADD = $(agent_libraries)

@@ -1,0 +1,214 @@
+#include "agent/fetch.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum {
+    CONNECT_SECONDS = 2, /* a controller that is switched off must not hold up the next */
+    HEADER_LIMIT = 16384,
+    HTTP_PORT = 80,
+};
+
+struct fetch {
+    struct event_base *base;
+    fetch_done *done;
+    void *context;
+    struct evhttp_connection *connection;
+    /* The deadlines, and delivery: evhttp cannot free a connection inside its own callback. */
+    struct event *timer;
+    double deadline;
+    bool finished;
+    char *body;
+    struct error problem;
+};
+
+static bool take_parts(const struct evhttp_uri *uri, int default_port, struct endpoint *endpoint)
+{
+    const char *host = evhttp_uri_get_host(uri);
+    size_t length;
+
+    if (!text_equal(evhttp_uri_get_scheme(uri), "http") || !host || !*host
+        || evhttp_uri_get_userinfo(uri) || evhttp_uri_get_query(uri) || evhttp_uri_get_fragment(uri)
+        || evhttp_uri_get_port(uri) == 0 || !TEXT_COPY(endpoint->path, evhttp_uri_get_path(uri)))
+        return false;
+    length = strlen(endpoint->path);
+    if (length > 0 && endpoint->path[length - 1] == '/')
+        endpoint->path[length - 1] = '\0';
+    endpoint->port = evhttp_uri_get_port(uri) < 0 ? default_port : evhttp_uri_get_port(uri);
+    if (*host == '[')
+        return TEXT_FORMAT(endpoint->host, "%.*s", (int)strlen(host) - 2, host + 1);
+    return TEXT_COPY(endpoint->host, host);
+}
+
+static bool parse_url(const char *url, int default_port, struct endpoint *endpoint)
+{
+    struct evhttp_uri *uri = evhttp_uri_parse(url);
+    bool valid = uri && evhttp_uri_get_scheme(uri) && take_parts(uri, default_port, endpoint);
+
+    if (uri)
+        evhttp_uri_free(uri);
+    return valid;
+}
+
+int endpoint_parse(const char *text, int default_port, struct endpoint *endpoint, struct error *err)
+{
+    bool bare_ipv6 = *text != '[' && strchr(text, ':') != strrchr(text, ':');
+    char url[sizeof endpoint->host + 32];
+
+    if (strchr(text, '/') || !TEXT_FORMAT(url, bare_ipv6 ? "http://[%s]" : "http://%s", text)
+        || !parse_url(url, default_port, endpoint))
+        return error_set(err, "\"%s\" is not HOST or HOST:PORT", text);
+    return 0;
+}
+
+int endpoint_parse_url(const char *url, struct endpoint *endpoint, struct error *err)
+{
+    if (!parse_url(url, HTTP_PORT, endpoint))
+        return error_set(err, "\"%s\" is not of the form http://HOST[:PORT][/PATH]", url);
+    return 0;
+}
+
+static void finish(struct fetch *fetch)
+{
+    fetch->finished = true;
+    event_active(fetch->timer, EV_TIMEOUT, 0);
+}
+
+static void on_reply(struct evhttp_request *request, void *data)
+{
+    struct fetch *fetch = data;
+    int status = request ? evhttp_request_get_response_code(request) : 0;
+    struct evbuffer *input = status ? evhttp_request_get_input_buffer(request) : NULL;
+    const char *body =
+        input && evbuffer_add(input, "", 1) == 0 ? (char *)evbuffer_pullup(input, -1) : NULL;
+
+    if (!body)
+        error_set(&fetch->problem, "the connection failed");
+    else if (status != HTTP_OK)
+        error_set(&fetch->problem, "HTTP status %d: %.200s", status, body);
+    else if (!(fetch->body = strdup(body)))
+        error_no_memory(&fetch->problem);
+    finish(fetch);
+}
+
+static bool is_connected(const struct fetch *fetch)
+{
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    int fd = bufferevent_getfd(evhttp_connection_get_bufferevent(fetch->connection));
+
+    return getpeername(fd, (void *)&peer, &size) == 0;
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *data)
+{
+    struct fetch *fetch = data;
+    double left = fetch->deadline - clock_steady();
+    struct error problem = fetch->problem;
+    char *body = fetch->body;
+
+    (void)fd;
+    (void)what;
+    if (!fetch->finished && left > 0 && is_connected(fetch)) {
+        struct timeval delay = clock_timeval(left);
+
+        evtimer_add(fetch->timer, &delay);
+        return;
+    }
+    fetch->body = NULL;
+    fetch_cancel(fetch);
+    fetch->done(body, body ? NULL : problem.text, fetch->context);
+    free(body);
+}
+
+struct fetch *fetch_create(struct event_base *base, fetch_done *done, void *context)
+{
+    struct fetch *fetch = malloc(sizeof *fetch);
+
+    if (!fetch)
+        return NULL;
+    *fetch = (struct fetch){.base = base, .done = done, .context = context};
+    fetch->timer = evtimer_new(base, on_timer, fetch);
+    if (!fetch->timer) {
+        free(fetch);
+        return NULL;
+    }
+    return fetch;
+}
+
+void fetch_destroy(struct fetch *fetch)
+{
+    if (!fetch)
+        return;
+    fetch_cancel(fetch);
+    event_free(fetch->timer);
+    free(fetch);
+}
+
+void fetch_cancel(struct fetch *fetch)
+{
+    if (fetch->connection)
+        evhttp_connection_free(fetch->connection);
+    fetch->connection = NULL;
+    evtimer_del(fetch->timer);
+    free(fetch->body);
+    fetch->body = NULL;
+    fetch->finished = false;
+}
+
+static int send_request(struct fetch *fetch, const struct fetch_request *request)
+{
+    const struct endpoint *endpoint = request->endpoint;
+    struct evhttp_request *http = evhttp_request_new(on_reply, fetch);
+    struct evkeyvalq *headers;
+    char text[512];
+
+    if (!http)
+        return -1;
+    headers = evhttp_request_get_output_headers(http);
+    TEXT_FORMAT(text, strchr(endpoint->host, ':') ? "[%s]" : "%s", endpoint->host);
+    evhttp_add_header(headers, "Host", text);
+    evhttp_add_header(headers, "Connection", "close");
+    if (request->body)
+        evbuffer_add(evhttp_request_get_output_buffer(http), request->body, strlen(request->body));
+    else
+        evhttp_add_header(headers, "Metadata", "true");
+    TEXT_FORMAT(text, "%s%s", endpoint->path, request->path);
+    return evhttp_make_request(fetch->connection, http,
+                               request->body ? EVHTTP_REQ_POST : EVHTTP_REQ_GET, text);
+}
+
+void fetch_start(struct fetch *fetch, const struct fetch_request *request)
+{
+    struct timeval connect_limit = clock_timeval(CONNECT_SECONDS);
+
+    fetch_cancel(fetch);
+    error_set(&fetch->problem, "no answer in time");
+    fetch->deadline = clock_steady() + request->timeout;
+    fetch->connection = evhttp_connection_base_new(fetch->base, NULL, request->endpoint->host,
+                                                   (ev_uint16_t)request->endpoint->port);
+    if (fetch->connection) {
+        evhttp_connection_set_timeout(fetch->connection, (int)request->timeout + 1);
+        evhttp_connection_set_max_headers_size(fetch->connection, HEADER_LIMIT);
+        evhttp_connection_set_max_body_size(fetch->connection, (ev_ssize_t)request->reply_limit);
+        if (request->source_address)
+            evhttp_connection_set_local_address(fetch->connection, request->source_address);
+    }
+    if (!fetch->connection || send_request(fetch, request) < 0) {
+        error_set(&fetch->problem, "cannot open a connection%s%s",
+                  request->source_address ? " from " : "",
+                  request->source_address ? request->source_address : "");
+        finish(fetch);
+    } else if (!fetch->finished) {
+        /* Looking a host name up blocks, and the loop's idea of the time has stood still. */
+        event_base_update_cache_time(fetch->base);
+        evtimer_add(fetch->timer, &connect_limit);
+    }
+}

@@ -1,0 +1,42 @@
+/* fetch.h - one HTTP request at a time, each on a connection of its own and never by proxy */
+#ifndef WARMPOOL_AGENT_FETCH_H
+#define WARMPOOL_AGENT_FETCH_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct event_base;
+struct fetch;
+
+struct endpoint {
+    char host[256]; /* an IPv6 address has no brackets */
+    int port;
+    char path[256]; /* what a URL puts before every request's path */
+};
+
+/* HOST, HOST:PORT, an IPv6 address or [ADDRESS]:PORT. */
+int endpoint_parse(const char *text, int default_port, struct endpoint *endpoint,
+                   struct error *err);
+int endpoint_parse_url(const char *url, struct endpoint *endpoint, struct error *err);
+
+struct fetch_request {
+    const struct endpoint *endpoint;
+    const char *source_address; /* may be NULL */
+    const char *path;
+    const char *body; /* NULL: a GET from the metadata service */
+    size_t reply_limit;
+    double timeout;
+};
+
+/* body is that of a 200 reply; or it is NULL and problem says why. Called from the event loop. */
+typedef void fetch_done(const char *body, const char *problem, void *context);
+
+struct fetch *fetch_create(struct event_base *base, fetch_done *done, void *context);
+void fetch_destroy(struct fetch *fetch);
+/* Abandons the request in progress, whose callback never comes. */
+void fetch_cancel(struct fetch *fetch);
+/* Cancels first. */
+void fetch_start(struct fetch *fetch, const struct fetch_request *request);
+
+#endif

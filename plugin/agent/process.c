@@ -1,0 +1,138 @@
+#include "agent/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/textfile.h"
+
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+    FIELD_STATE = 3,
+    FIELD_PARENT = 4,
+    FIELD_THREADS = 20,
+    FIELD_STARTED = 22,
+    STAT_LIMIT = 4096,
+};
+
+struct status {
+    bool zombie;
+    long field[FIELD_STARTED + 1];
+};
+
+static int read_status(pid_t pid, struct status *status)
+{
+    char path[64];
+    char *text;
+    char *rest;
+    int number = FIELD_STATE;
+
+    *status = (struct status){0};
+    TEXT_FORMAT(path, "/proc/%ld/stat", (long)pid);
+    text = textfile_read(path, STAT_LIMIT, NULL);
+    /* The second field is the command in parentheses, and may hold anything. */
+    rest = text ? strrchr(text, ')') : NULL;
+    if (rest)
+        strsep(&rest, " ");
+    for (; rest && number <= FIELD_STARTED; number++) {
+        const char *word = strsep(&rest, " ");
+
+        if (number == FIELD_STATE)
+            status->zombie = *word == 'Z' || *word == 'X';
+        else
+            status->field[number] = strtol(word, NULL, 10);
+    }
+    free(text);
+    return number > FIELD_STARTED ? 0 : -1;
+}
+
+int process_identify(pid_t pid, struct process *process)
+{
+    struct status status;
+
+    if (read_status(pid, &status) < 0)
+        return -1;
+    *process = (struct process){pid, status.field[FIELD_STARTED]};
+    return 0;
+}
+
+bool process_is_alive(const struct process *process)
+{
+    struct status status;
+
+    return process->pid > 0 && read_status(process->pid, &status) == 0
+           && status.field[FIELD_STARTED] == process->started
+           && (!status.zombie || status.field[FIELD_THREADS] > 1);
+}
+
+void process_signal(const struct process *process, int signal_number)
+{
+    if (process_is_alive(process))
+        kill(process->pid, signal_number);
+}
+
+pid_t process_parent(pid_t pid)
+{
+    struct status status;
+
+    return read_status(pid, &status) == 0 ? (pid_t)status.field[FIELD_PARENT] : -1;
+}
+
+static void unblock_signals(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+pid_t process_fork(void)
+{
+    sigset_t all;
+    sigset_t before;
+    pid_t pid;
+
+    /* Otherwise a signal for the child could run the parent's handler and wake the parent. */
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid = fork();
+    if (pid != 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        return pid;
+    }
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    unblock_signals();
+    return 0;
+}
+
+void process_close_on_exec(void)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    const struct dirent *entry;
+    long fd;
+
+    if (!descriptors)
+        return;
+    while ((entry = readdir(descriptors)))
+        if (text_to_long(entry->d_name, STDERR_FILENO + 1, INT_MAX, &fd))
+            fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+    closedir(descriptors);
+}
+
+void process_tidy_inheritance(void)
+{
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+    unblock_signals();
+}
