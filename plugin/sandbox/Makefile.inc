@@ -1,0 +1,1 @@
+include plugin/sandbox/emulator.inc

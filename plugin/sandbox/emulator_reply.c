@@ -1,0 +1,131 @@
+/* emulator_reply.c - building and sending the emulator's replies */
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/util.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "sandbox/emulator_private.h"
+
+const char *exchange_header(const struct exchange *exchange, const char *name)
+{
+    return evhttp_find_header(evhttp_request_get_input_headers(exchange->request), name);
+}
+
+const char *exchange_parameter(const struct exchange *exchange, const char *name)
+{
+    return evhttp_find_header(&exchange->query, name);
+}
+
+void exchange_add_header(struct exchange *exchange, const char *name, const char *value)
+{
+    evhttp_add_header(evhttp_request_get_output_headers(exchange->request), name, value);
+}
+
+int exchange_fail(struct exchange *exchange, int status, const char *code, const char *format, ...)
+{
+    struct json_object *message = json_object_new_object();
+    char cause[REASON_SIZE];
+    char now[EMULATOR_TIME_SIZE];
+    char text[2 * REASON_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof(cause), format, arguments);
+    va_end(arguments);
+    emulator_iso_time(clock_wall(), now);
+    TEXT_FORMAT(text, "%s\nRequestId:00000000-0000-0000-0000-%012lx\nTime:%s", cause,
+                (unsigned long)exchange->emulator->requests, now);
+    emulator_put_text(message, "lang", "en-US");
+    emulator_put_text(message, "value", text);
+
+    json_object_put(exchange->reply);
+    exchange->status = status;
+    exchange->reply = json_object_new_object();
+    emulator_put_text(exchange->reply, "code", code);
+    json_object_object_add(exchange->reply, "message", message);
+    return -1;
+}
+
+void exchange_send(struct exchange *exchange)
+{
+    if (exchange->reply) {
+        const char *text = json_object_to_json_string_ext(
+            exchange->reply, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+        exchange_add_header(exchange, "Content-Type", "application/json;odata=minimalmetadata");
+        if (text)
+            evbuffer_add(evhttp_request_get_output_buffer(exchange->request), text, strlen(text));
+    }
+    evhttp_send_reply(exchange->request, exchange->status, NULL, NULL);
+}
+
+/* libevent cannot abandon a request, but it cleans up after a reply that cannot be written. */
+void exchange_drop(struct exchange *exchange)
+{
+    struct evhttp_connection *connection = evhttp_request_get_connection(exchange->request);
+
+    shutdown(bufferevent_getfd(evhttp_connection_get_bufferevent(connection)), SHUT_RDWR);
+    exchange_send(exchange);
+}
+
+static struct tm calendar(double time)
+{
+    time_t whole = (time_t)time;
+    struct tm fields = {0};
+
+    gmtime_r(&whole, &fields);
+    return fields;
+}
+
+void emulator_iso_time(double time, char text[EMULATOR_TIME_SIZE])
+{
+    struct tm fields = calendar(time);
+    size_t len = strftime(text, EMULATOR_TIME_SIZE, "%Y-%m-%dT%H:%M:%S", &fields);
+
+    text_format(text + len, EMULATOR_TIME_SIZE - len, ".%07dZ", (int)(fmod(time, 1) * 1e7));
+}
+
+void emulator_http_time(double time, char text[EMULATOR_TIME_SIZE])
+{
+    struct tm fields = calendar(time);
+
+    evutil_date_rfc1123(text, EMULATOR_TIME_SIZE, &fields);
+}
+
+void emulator_put_text(struct json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, json_object_new_string(text));
+}
+
+void emulator_put_count(struct json_object *object, const char *key, long count)
+{
+    json_object_object_add(object, key, json_object_new_int64(count));
+}
+
+void emulator_put_flag(struct json_object *object, const char *key, bool flag)
+{
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+struct json_object *emulator_put_array(struct json_object *object, const char *key)
+{
+    struct json_object *array = json_object_new_array();
+
+    json_object_object_add(object, key, array);
+    return array;
+}
+
+struct json_object *emulator_append_object(struct json_object *array)
+{
+    struct json_object *object = json_object_new_object();
+
+    json_object_array_add(array, object);
+    return object;
+}
