@@ -1,2 +1,9 @@
+noinst_LIBRARIES += libwire.a
+libwire_a_SOURCES = \
+	plugin/wire/control_client.c plugin/wire/control_client.h \
+	plugin/wire/control_protocol.c plugin/wire/control_protocol.h \
+	plugin/wire/control_server.c plugin/wire/control_server.h \
+	plugin/wire/control_socket.c plugin/wire/control_socket.h
+
 include plugin/wire/agent.inc
 include plugin/wire/report.inc

@@ -17,7 +17,8 @@ struct control_request;
 
 /* argument is "" when there is none; it and verb last only for the call. privileged means root or
  * the server's own user: the handler must refuse anyone else a verb that changes something.
- * Before returning it must call control_reply, control_refuse or control_defer. */
+ * If it calls none of control_reply, control_refuse and control_defer, the verb is refused as
+ * unknown. */
 typedef void control_handler(struct control_request *request, const char *verb,
                              const char *argument, bool privileged, void *context);
 /* The peer of a deferred request went away. The request ends when this returns: do not reply. */
