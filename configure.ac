@@ -12,6 +12,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
+AC_SEARCH_LIBS([log2], [m])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.61])
 PKG_CHECK_MODULES([JSON], [json-c >= 0.15])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.26])

@@ -1,0 +1,17 @@
+# Whatever links libformula.a also needs libbase.a after it.
+noinst_LIBRARIES += libformula.a
+libformula_a_SOURCES = \
+	plugin/formula/calendar.c plugin/formula/calendar.h \
+	plugin/formula/evaluation.c plugin/formula/evaluation.h \
+	plugin/formula/failure.c plugin/formula/failure.h \
+	plugin/formula/formula.c plugin/formula/formula.h \
+	plugin/formula/functions.c plugin/formula/functions.h \
+	plugin/formula/interpreter.c \
+	plugin/formula/lexer.c plugin/formula/lexer.h \
+	plugin/formula/names.c plugin/formula/names.h \
+	plugin/formula/number.c plugin/formula/number.h \
+	plugin/formula/operators.c plugin/formula/operators.h \
+	plugin/formula/parser.c plugin/formula/syntax.h \
+	plugin/formula/results.c plugin/formula/results.h \
+	plugin/formula/samples.c plugin/formula/samples.h \
+	plugin/formula/value.h

@@ -9,6 +9,9 @@
 enum {
     FORMULA_SIZE_LIMIT = 8192,
     FORMULA_SAMPLE_PERIOD = 30, /* seconds */
+    FORMULA_STATEMENT_LIMIT = 100,
+    FORMULA_NESTING_LIMIT = 256,
+    FORMULA_MEMORY_LIMIT = 16 << 20, /* bytes of vectors made in one evaluation */
 };
 
 /* The store keeps samples under these numbers: add new ones at the end. */
@@ -84,5 +87,11 @@ const char *formula_default_text(bool interruptible);
 
 /* "$ActiveTasks" and so on; static. */
 const char *formula_metric_name(enum metric metric);
+
+/* "requeue" and so on; static. */
+const char *formula_deallocation_name(enum deallocation deallocation);
+
+/* Read a date as time("...") does, into seconds since the epoch. */
+bool formula_parse_time(const char *text, double *seconds);
 
 #endif

@@ -1,0 +1,41 @@
+#include "formula/formula.h"
+
+#include "formula/evaluation.h"
+
+int formula_evaluate(const struct formula *formula, const struct formula_input *input,
+                     struct formula_targets *targets, struct formula_error *err)
+{
+    struct evaluation run;
+
+    formula_begin(&run, input, err);
+    int rc = formula_run(&run, formula, targets);
+    formula_end(&run);
+    return rc;
+}
+
+static bool assigns_spot(const struct node *statement)
+{
+    const struct builtin *builtin = statement->builtin;
+
+    return statement->kind == NODE_ASSIGN && builtin
+           && (builtin->kind == BUILTIN_TARGET || builtin->kind == BUILTIN_TARGET_ALIAS)
+           && builtin->which == TARGET_SPOT;
+}
+
+int formula_spot_line(const struct formula *formula)
+{
+    for (size_t i = 0; i < formula->statement_count; i++) {
+        const struct node *statement = formula->statements[i];
+
+        if (assigns_spot(statement)
+            && (statement->first->kind != NODE_NUMBER || statement->first->number != 0))
+            return statement->where.line;
+    }
+    return 0;
+}
+
+const char *formula_default_text(bool interruptible)
+{
+    return interruptible ? "$TargetLowPriorityNodes = max(0, $NeededNodes.GetSample(1));\n"
+                         : "$TargetDedicatedNodes = max(0, $NeededNodes.GetSample(1));\n";
+}
