@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 : "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS], ["$AR_FLAGS"])
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
