@@ -80,12 +80,14 @@ void emulator_serve_metadata(struct exchange *exchange)
     char *path = NULL;
     unsigned long serial = strtoul(exchange->path + strlen(EMULATOR_VM_PREFIX), &path, 10);
     const struct batch_vm *vm = find_by_serial(exchange->emulator->model, serial);
+    const char *header = exchange_header(exchange, "Metadata");
+    const char *format = exchange_parameter(exchange, "format");
 
     if (!vm) {
         refuse(exchange, 404, "There is no such VM.");
     } else if (evhttp_request_get_command(exchange->request) != EVHTTP_REQ_GET) {
         refuse(exchange, 405, "Events are not to be acknowledged.");
-    } else if (!text_equal(exchange_header(exchange, "Metadata"), "true")) {
+    } else if (!header || !text_equal(header, "true")) {
         refuse(exchange, 400, "The header Metadata: true is missing.");
     } else if (!exchange_parameter(exchange, "api-version")) {
         refuse(exchange, 400, "api-version is missing.");
@@ -93,7 +95,7 @@ void emulator_serve_metadata(struct exchange *exchange)
         list_events(exchange);
     } else if (strcmp(path, "/metadata/instance/compute/name") != 0) {
         refuse(exchange, 404, "The emulator does not serve this path.");
-    } else if (!text_equal(exchange_parameter(exchange, "format"), "text")) {
+    } else if (!format || !text_equal(format, "text")) {
         refuse(exchange, 400, "A single value needs format=text.");
     } else {
         exchange_add_header(exchange, "Content-Type", "text/plain");
