@@ -10,3 +10,7 @@ libbase_a_SOURCES = \
 	plugin/base/strmap.c plugin/base/strmap.h \
 	plugin/base/text.c plugin/base/text.h \
 	plugin/base/textfile.c plugin/base/textfile.h
+
+unit_tests += tests/unit/test_base
+tests_unit_test_base_SOURCES = tests/unit/test_base.c
+tests_unit_test_base_LDADD = libbase.a $(CRITERION_LIBS)

@@ -7,3 +7,8 @@ libconfig_a_SOURCES = \
 	plugin/config/reader.c plugin/config/reader.h \
 	plugin/config/sections.h \
 	plugin/config/spelling.c
+
+unit_tests += tests/unit/test_config
+tests_unit_test_config_SOURCES = tests/unit/test_config.c
+tests_unit_test_config_LDADD = libconfig.a libtemplate.a libformula.a libbase.a \
+	$(CRITERION_LIBS) -lm
