@@ -9,7 +9,6 @@
 #include "base/textfile.h"
 #include "config/sections.h"
 
-#define FILE_NAME "warmpool.conf"
 #define USUAL_SLURM_CONF "/etc/slurm/slurm.conf"
 
 enum {
@@ -148,7 +147,7 @@ static void add_default_path(struct buf *path)
         slurm = USUAL_SLURM_CONF;
     const char *slash = strrchr(slurm, '/');
     buf_add(path, slurm, slash ? (size_t)(slash + 1 - slurm) : 0);
-    buf_puts(path, FILE_NAME);
+    buf_puts(path, CONFIG_FILE_NAME);
 }
 
 struct config *config_load(const char *path, enum config_scope scope, struct error *err)

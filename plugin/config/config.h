@@ -11,6 +11,8 @@
 #include "base/strmap.h"
 #include "formula/formula.h"
 
+#define CONFIG_FILE_NAME "warmpool.conf"
+
 /* Durations are in seconds. Names and pools are numbered across the whole cluster, each array
  * owning one run of them. */
 struct array_config {

@@ -4,9 +4,11 @@
  * ends. A failure here would requeue or cancel the job, so nothing of ours ever is one.
  */
 #include <errno.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +27,24 @@ static const char help[] =
     "Usage: warmpool-prolog\n\n"
     "Slurm's PrologSlurmctld. Runs WarmPool.SitePrologProgram, if set, then waits until the\n"
     "nodes in $SLURM_JOB_NODELIST are up, so that job $SLURM_JOB_ID starts at once.\n"
-    "The exit status is 0 unless the site's program fails.\n";
+    "The exit status is 0 unless the site's program fails.\n\n"
+    "Slurm sets no SLURM_CONF for this program. If slurm.conf is not in /etc/slurm, have\n"
+    "Slurm run a symbolic link to it that lies beside warmpool.conf.\n";
+
+/* Slurm does not tell this hook where slurm.conf is. A site that keeps it outside /etc/slurm links
+ * the hook into that directory, and the path that we were started by then leads there. */
+static struct config *load_config(struct error *err)
+{
+    const char *started_as = (const char *)getauxval(AT_EXECFN);
+    const char *slash = started_as ? strrchr(started_as, '/') : NULL;
+    char path[PATH_MAX];
+    bool beside =
+        slash && !getenv("WARMPOOL_CONF") && !getenv("SLURM_CONF")
+        && TEXT_FORMAT(path, "%.*s/" CONFIG_FILE_NAME, (int)(slash - started_as), started_as)
+        && access(path, F_OK) == 0;
+
+    return config_load(beside ? path : NULL, CONFIG_WITHOUT_FORMULAS, err);
+}
 
 static int run_site_prolog(char *program, char **argv)
 {
@@ -76,7 +95,7 @@ int main(int argc, char **argv)
         log_error("expected no arguments; see warmpool-prolog --help");
         return HOOK_EXIT_USAGE;
     }
-    struct config *config = config_load(NULL, CONFIG_WITHOUT_FORMULAS, &err);
+    struct config *config = load_config(&err);
     if (config && config->site_prolog_program)
         status = run_site_prolog(config->site_prolog_program, argv);
     if (!config || (status == EXIT_SUCCESS && wait_for_nodes(config, &err) < 0))
