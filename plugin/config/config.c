@@ -24,8 +24,6 @@ static const struct template_section *find_cluster(struct reader *reader,
     for (size_t i = 0; i < root->child_count; i++) {
         const struct template_section *section = &root->children[i];
 
-        if (template_is_kind(section, "nodearray"))
-            reader_fail_at(reader, section->line, "write [[nodearray NAME]], with two brackets");
         if (!template_is_kind(section, "cluster"))
             continue;
         if (cluster)
@@ -39,6 +37,19 @@ static const struct template_section *find_cluster(struct reader *reader,
     if (!cluster)
         reader_fail_at(reader, 1, "there is no [cluster NAME] section");
     return cluster;
+}
+
+static void refuse_stray_arrays(struct reader *reader, const struct template_section *section,
+                                const struct template_section *cluster)
+{
+    for (size_t i = 0; i < section->child_count; i++) {
+        const struct template_section *child = &section->children[i];
+
+        if (section != cluster && template_is_kind(child, "nodearray"))
+            reader_fail_at(reader, child->line,
+                           "a [[nodearray NAME]] has two brackets and belongs under [cluster]");
+        refuse_stray_arrays(reader, child, cluster);
+    }
 }
 
 static void check_nodes(struct reader *reader, const struct template_section *cluster)
@@ -104,6 +115,7 @@ static void read_config(struct reader *reader, struct config *config,
 
     if (!cluster)
         return;
+    refuse_stray_arrays(reader, root, cluster);
     check_nodes(reader, cluster);
     config_check_spelling(reader, root);
     config->path = reader_format(reader, "%s", reader->path);

@@ -9,10 +9,10 @@ libhooks_a_SOURCES = \
 hook_libraries = libhooks.a libwire.a libconfig.a libtemplate.a libformula.a libbase.a
 
 warmpool_resume_SOURCES = plugin/hooks/resume.c
-warmpool_resume_LDADD = $(hook_libraries) -lm
+warmpool_resume_LDADD = $(hook_libraries)
 warmpool_suspend_SOURCES = plugin/hooks/suspend.c
-warmpool_suspend_LDADD = $(hook_libraries) -lm
+warmpool_suspend_LDADD = $(hook_libraries)
 warmpool_resume_fail_SOURCES = plugin/hooks/resume_fail.c
-warmpool_resume_fail_LDADD = $(hook_libraries) -lm
+warmpool_resume_fail_LDADD = $(hook_libraries)
 warmpool_prolog_SOURCES = plugin/hooks/prolog.c
-warmpool_prolog_LDADD = $(hook_libraries) -lm
+warmpool_prolog_LDADD = $(hook_libraries)

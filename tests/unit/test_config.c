@@ -152,6 +152,8 @@ Test(config, bad_outlines)
     expect_error(CLUSTER, 1, "no [[nodearray NAME]]");
     expect_error(ARRAY "[cluster other]", 6, "one cluster");
     expect_error(ARRAY "[nodearray b]", 6, "two brackets");
+    expect_error(ARRAY "[[[nodearray b]]]", 6, "two brackets");
+    expect_error(ARRAY "[parameters p]\n[[nodearray b]]", 7, "under [cluster]");
     expect_error(ARRAY "[[nodearry b]]", 6, "unknown section");
     expect_error(ARRAY "[[nodearray HTC]]", 6, "already defined on line 4");
     expect_error(ARRAY "[[nodearray a b]]", 6, "a nodearray's name");
