@@ -9,6 +9,7 @@
 
 #include "base/grow.h"
 #include "base/log.h"
+#include "wire/report_json.h"
 
 enum {
     OPTION_JSON = 128,
@@ -61,6 +62,25 @@ int cli_print_json(struct json_object *document)
         log_error("out of memory");
     json_object_put(document);
     return status;
+}
+
+static bool put_null(struct json_object *object, const char *key)
+{
+    return object && json_object_object_add(object, key, NULL) == 0;
+}
+
+bool cli_put_text(struct json_object *object, const char *key, const char *text)
+{
+    if (!*text)
+        return put_null(object, key);
+    return json_put_member(object, key, json_object_new_string(text));
+}
+
+bool cli_put_time(struct json_object *object, const char *key, double time)
+{
+    if (time <= 0 || time >= (double)INT64_MAX)
+        return put_null(object, key);
+    return json_put_member(object, key, json_object_new_int64((int64_t)time));
 }
 
 static int read_option(const struct cli_syntax *syntax, int argc, char **argv)

@@ -39,6 +39,11 @@ int cli_fail(const struct error *err);
 /* Print the document and release it; NULL stands for memory having run out. Gives the status. */
 int cli_print_json(struct json_object *document);
 
+/* Set a member, to null if the text is empty or the time is 0. Times become whole seconds.
+ * False if object is NULL or memory runs out. */
+bool cli_put_text(struct json_object *object, const char *key, const char *text);
+bool cli_put_time(struct json_object *object, const char *key, double time);
+
 /* The commands. argv[0] is the command's own word; each gives the exit status. */
 int cli_nodes(struct cli *cli, int argc, char **argv);
 int cli_status(struct cli *cli, int argc, char **argv);

@@ -15,6 +15,8 @@ static const struct command {
     int (*run)(struct cli *cli, int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"nodes", cli_nodes, "list the VMs and the Slurm node names they answer to"},
+    {"status", cli_status, "show the daemon, the arrays, the pools and any problem"},
     {0},
 };
 

@@ -11,7 +11,7 @@
 #define ROW struct report
 static const struct field report_fields[] = {
     {FIELD(cluster, FIELD_TEXT)},
-    {FIELD(time, FIELD_REAL)},
+    {FIELD(time, FIELD_TIME)},
     {FIELD(slurm_problem, FIELD_TEXT)},
     {FIELD(store_problem, FIELD_TEXT)},
     {0},
@@ -36,7 +36,7 @@ static const struct field array_fields[] = {
     {NAMED("ordered_dedicated", ordered[VM_DEDICATED], FIELD_INT)},
     {NAMED("ordered_spot", ordered[VM_SPOT], FIELD_INT)},
     {FIELD(stand_ins, FIELD_INT)},
-    {FIELD(evaluated_at, FIELD_REAL)},
+    {FIELD(evaluated_at, FIELD_TIME)},
     {FIELD(formula_error, FIELD_TEXT)},
     {FIELD(problem, FIELD_TEXT)},
     {0},
@@ -53,7 +53,7 @@ static const struct field pool_fields[] = {
     {NAMED("ordered_dedicated", ordered[VM_DEDICATED], FIELD_INT)},
     {NAMED("ordered_spot", ordered[VM_SPOT], FIELD_INT)},
     {FIELD(leaving, FIELD_INT)},
-    {FIELD(leaving_since, FIELD_REAL)},
+    {FIELD(leaving_since, FIELD_TIME)},
     {FIELD(leaving_seconds, FIELD_REAL)},
     {FIELD(leaving_cost, FIELD_REAL)},
     {FIELD(problem, FIELD_TEXT)},
@@ -67,8 +67,8 @@ static const struct field node_fields[] = {
     {FIELD(array, FIELD_TEXT)},        {FIELD(pool, FIELD_TEXT)},
     {FIELD(address, FIELD_TEXT)},      {FIELD(boot_id, FIELD_TEXT)},
     {FIELD(kind, FIELD_KIND)},         {FIELD(state, FIELD_STATE)},
-    {FIELD(allocated_at, FIELD_REAL)}, {FIELD(since, FIELD_REAL)},
-    {FIELD(idle_since, FIELD_REAL)},   {FIELD(sick, FIELD_BOOL)},
+    {FIELD(allocated_at, FIELD_TIME)}, {FIELD(since, FIELD_TIME)},
+    {FIELD(idle_since, FIELD_TIME)},   {FIELD(sick, FIELD_BOOL)},
     {FIELD(reason, FIELD_TEXT)},       {0},
 };
 #undef ROW

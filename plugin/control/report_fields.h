@@ -12,6 +12,7 @@ enum field_type {
     FIELD_TEXT,
     FIELD_INT,
     FIELD_REAL,
+    FIELD_TIME, /* a real; 0 stands for never */
     FIELD_BOOL,
     FIELD_KIND,
     FIELD_STATE,

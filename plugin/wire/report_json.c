@@ -53,15 +53,15 @@ struct json_object *report_row_to_json(const struct row_layout *layout, const vo
     return json_keep_if(complete, object);
 }
 
-static bool put_list(struct json_object *document, const struct row_layout *layout,
-                     const void *rows, size_t count)
+bool report_put_list(struct json_object *document, const struct row_layout *layout,
+                     const void *rows, size_t count,
+                     struct json_object *(*convert)(const struct row_layout *, const void *))
 {
     struct json_object *list = json_object_new_array();
     bool complete = json_put_member(document, layout->name, list);
 
     for (size_t i = 0; complete && i < count; i++)
-        complete = json_put_element(
-            list, report_row_to_json(layout, (const char *)rows + i * layout->size));
+        complete = json_put_element(list, convert(layout, (const char *)rows + i * layout->size));
     return complete;
 }
 
@@ -70,9 +70,12 @@ char *report_to_json(const struct report *report)
     struct json_object *document = report_row_to_json(&report_layout, report);
     const char *text = NULL;
 
-    if (put_list(document, &array_layout, report->arrays, report->array_count)
-        && put_list(document, &pool_layout, report->pools, report->pool_count)
-        && put_list(document, &node_layout, report->nodes, report->node_count))
+    if (report_put_list(document, &array_layout, report->arrays, report->array_count,
+                        report_row_to_json)
+        && report_put_list(document, &pool_layout, report->pools, report->pool_count,
+                           report_row_to_json)
+        && report_put_list(document, &node_layout, report->nodes, report->node_count,
+                           report_row_to_json))
         text = json_object_to_json_string_ext(document, JSON_C_TO_STRING_PLAIN);
     char *copy = text ? strdup(text) : NULL;
     json_object_put(document);

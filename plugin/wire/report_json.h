@@ -16,6 +16,11 @@ int report_from_json(const char *text, struct report *report, struct error *err)
 /* One row as an object, for the caller to release. NULL when memory runs out. */
 struct json_object *report_row_to_json(const struct row_layout *layout, const void *row);
 
+/* Add the rows to document as a list under the layout's name. False when memory runs out. */
+bool report_put_list(struct json_object *document, const struct row_layout *layout,
+                     const void *rows, size_t count,
+                     struct json_object *(*convert)(const struct row_layout *, const void *));
+
 /* Each takes value over, and is false if value or the container is NULL or memory runs out. */
 bool json_put_member(struct json_object *object, const char *key, struct json_object *value);
 bool json_put_element(struct json_object *array, struct json_object *value);

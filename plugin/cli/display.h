@@ -1,0 +1,34 @@
+/* display.h - tables, spans of time and other people's text, for people to read */
+#ifndef WARMPOOL_CLI_DISPLAY_H
+#define WARMPOOL_CLI_DISPLAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct span_text {
+    char text[32];
+};
+
+/* "45s", "3m20s", "2h05m" or "4d03h". */
+struct span_text display_span(double seconds);
+/* Replace control characters and bytes that are not UTF-8. */
+void display_clean(char *text);
+
+/* Running out of memory is remembered, so callers check once, at table_print. */
+struct table {
+    struct libscols_table *columns;
+    struct libscols_line *line;
+    size_t next_column;
+    bool failed;
+};
+
+/* headings ends in NULL. A heading that starts with '>' aligns its column to the right. */
+void table_begin(struct table *table, const char *const *headings);
+/* Fill the next cell; lines follow one another by themselves. An empty cell shows as "-". */
+void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Print to standard output and free the table. Gives the exit status. */
+int table_print(struct table *table);
+
+#endif

@@ -1,0 +1,117 @@
+/* spank_warmpool.c - Slurm's entry points. The plugin tells a job about its VM, and tells the
+ * agent which signal the job wants before an eviction.
+ *
+ * In slurmstepd every hook succeeds, since a failure could drain the node. Trouble there is logged
+ * as information, because Slurm copies errors into the job's output. */
+#include <limits.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <slurm/spank.h>
+
+#include "base/text.h"
+#include "spank/evict.h"
+#include "spank/vm_env.h"
+
+SPANK_PLUGIN(warmpool, 1)
+
+/* One slurmstepd serves one step. */
+static char agent_dir[PATH_MAX];
+static int evict_signal;
+
+static int take_evict_signal(int value, const char *argument, int remote)
+{
+    struct error err;
+
+    (void)value;
+    evict_signal = evict_parse_signal(argument ? argument : "", &err);
+    if (evict_signal > 0)
+        return ESPANK_SUCCESS;
+    text_make_printable(err.text);
+    if (remote) {
+        slurm_info("warmpool: ignoring --evict-signal: %s", err.text);
+        return ESPANK_SUCCESS;
+    }
+    slurm_error("--evict-signal: %s", err.text);
+    return -1;
+}
+
+/* getenv sees what slurmstepd inherited from slurmd. A job must not choose where root writes. */
+static void choose_agent_dir(int argc, char **argv)
+{
+    const char *dir = "/run/warmpool-agent";
+    const char *inherited = getenv("WARMPOOL_AGENT_DIR");
+
+    for (int i = 0; i < argc; i++) {
+        if (text_starts_with(argv[i], "dir=/"))
+            dir = argv[i] + strlen("dir=");
+        else
+            slurm_info("warmpool: ignoring '%s' in plugstack.conf: expected dir=/PATH", argv[i]);
+    }
+    TEXT_COPY(agent_dir, inherited && *inherited ? inherited : dir);
+}
+
+static void set_job_environment(spank_t spank)
+{
+    struct vm_env env;
+    struct error err;
+
+    if (vm_env_read(agent_dir, &env, &err) != 0)
+        slurm_info("warmpool: %s", err.text);
+    /* A job submitted from another job inherits the values of that one's VM. */
+    for (int i = 0; i < VM_ENV_COUNT; i++)
+        if (!env.values[i][0] || spank_setenv(spank, vm_env_names[i], env.values[i], 1))
+            spank_unsetenv(spank, vm_env_names[i]);
+}
+
+static bool step_wants_signal(spank_t spank, uint32_t *job, uint32_t *step)
+{
+    return spank_remote(spank) == 1 && evict_signal > 0
+           && spank_get_item(spank, S_JOB_ID, job) == ESPANK_SUCCESS
+           && spank_get_item(spank, S_JOB_STEPID, step) == ESPANK_SUCCESS;
+}
+
+int slurm_spank_init(spank_t spank, int argc, char **argv)
+{
+    static struct spank_option option = {
+        .name = "evict-signal",
+        .arginfo = "SIG",
+        .usage = "Send the job this signal when its Spot VM is about to be evicted.",
+        .has_arg = 1,
+        .cb = take_evict_signal,
+    };
+
+    /* sbatch and salloc ignore a static table of options. */
+    spank_option_register(spank, &option);
+    if (spank_remote(spank) == 1)
+        choose_agent_dir(argc, argv);
+    return ESPANK_SUCCESS;
+}
+
+/* The first hook that knows the options; slurmstepd has not yet given up its privileges. */
+int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
+{
+    uint32_t job, step;
+    struct error err;
+
+    (void)argc;
+    (void)argv;
+    if (spank_remote(spank) == 1)
+        set_job_environment(spank);
+    if (step_wants_signal(spank, &job, &step)
+        && evict_record(agent_dir, job, step, evict_signal, &err) != 0)
+        slurm_info("warmpool: --evict-signal will have no effect: %s", err.text);
+    return ESPANK_SUCCESS;
+}
+
+int slurm_spank_exit(spank_t spank, int argc, char **argv)
+{
+    uint32_t job, step;
+
+    (void)argc;
+    (void)argv;
+    if (step_wants_signal(spank, &job, &step))
+        evict_forget(agent_dir, job, step);
+    return ESPANK_SUCCESS;
+}
