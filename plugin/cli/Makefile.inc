@@ -1,5 +1,10 @@
 bin_PROGRAMS += warmpool
 warmpool_SOURCES = \
 	plugin/cli/cli.c plugin/cli/cli.h \
-	plugin/cli/main.c
-warmpool_LDADD = libbase.a $(JSON_LIBS)
+	plugin/cli/display.c plugin/cli/display.h \
+	plugin/cli/main.c \
+	plugin/cli/nodes.c \
+	plugin/cli/source.c plugin/cli/source.h \
+	plugin/cli/status.c
+warmpool_LDADD = libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a libtemplate.a \
+	libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS)
