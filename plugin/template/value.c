@@ -102,10 +102,13 @@ static int refuse_expression(const struct template_attribute *attribute, struct 
     return 0;
 }
 
-static int refuse_references(const struct template_attribute *attribute, struct error *err)
+static int check_plain_value(const struct template_attribute *attribute, struct error *err)
 {
     if (attribute->form != TEMPLATE_PLAIN)
         return refuse_expression(attribute, err);
+    /* It comes with text pasted from a web page, and nobody would see it in a later message. */
+    if (strstr(attribute->raw, "\xc2\xa0"))
+        return error_set(err, "the value holds a no-break space; retype it with ordinary ones");
     for (const char *at = strchr(attribute->raw, '$'); at; at = strchr(at + 1, '$'))
         if (isalnum((unsigned char)at[1]) || at[1] == '_' || at[1] == '{')
             return error_set(err, "parameters ($Name and ${...}) are not supported; write the "
@@ -126,7 +129,7 @@ char *template_verbatim(const struct template_attribute *attribute, struct error
 
 char *template_text(const struct template_attribute *attribute, struct error *err)
 {
-    return refuse_references(attribute, err) < 0 ? NULL : template_verbatim(attribute, err);
+    return check_plain_value(attribute, err) < 0 ? NULL : template_verbatim(attribute, err);
 }
 
 /* Takes over item, which is NULL if making it failed. */
@@ -146,7 +149,7 @@ static int add_item(struct template_list *list, char *item, struct error *err)
 int template_list(const struct template_attribute *attribute, struct template_list *list,
                   struct error *err)
 {
-    if (refuse_references(attribute, err) < 0)
+    if (check_plain_value(attribute, err) < 0)
         return -1;
     if (attribute->form == TEMPLATE_LITERAL)
         return add_item(list, template_verbatim(attribute, err), err);

@@ -76,8 +76,10 @@ Test(template, quotes_and_comments)
 
 Test(template, refuses_values_that_it_cannot_give)
 {
-    const char *const cases[][2] = {
-        {"$Name", "not supported"}, {"\"a${b}\"", "not supported"}, {"\"open", "never closed"}};
+    const char *const cases[][2] = {{"$Name", "not supported"},
+                                    {"/key\xc2\xa0", "no-break space"},
+                                    {"\"a${b}\"", "not supported"},
+                                    {"\"open", "never closed"}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cr_expect_null(template_text(parse_value(cases[i][0]), &err));
