@@ -429,3 +429,13 @@ Test(store, a_daemon_can_start_on_a_full_disk)
     save();
     assert_file_holds_report();
 }
+
+Test(store, a_file_overwritten_in_place_is_usable_after_the_next_save)
+{
+    scratch_write(PATH, "This is no database at all.");
+    report.time += 1;
+    save();
+    assert_file_holds_report();
+    close_store();
+    assert_file_holds_report();
+}
