@@ -92,6 +92,7 @@ static int add_names(struct filter *filter, const char *expression)
 static int read_arguments(struct cli *cli, int argc, char **argv, struct filter *filter)
 {
     int status = EXIT_SUCCESS;
+    int arrays = 0;
     int option;
 
     while (status == EXIT_SUCCESS && (option = cli_next_option(cli, &syntax, argc, argv)) != -1) {
@@ -99,7 +100,7 @@ static int read_arguments(struct cli *cli, int argc, char **argv, struct filter 
             status = add_states(filter, optarg);
         else if (option == OPTION_NODES)
             status = add_names(filter, optarg);
-        else if (filter->array)
+        else if (++arrays > 1)
             status = cli_usage_error(&syntax, "--array can be given only once");
         else
             filter->array = optarg;
