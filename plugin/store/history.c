@@ -32,7 +32,7 @@ struct event {
 
 static int add_sample(struct store *store, void *context)
 {
-    const struct new_sample *new = context;
+    const struct new_sample *added = context;
     sqlite3_stmt *insert = NULL;
     int code = sqlite3_prepare_v2(store->db,
                                   "INSERT OR REPLACE INTO samples (time, array, " METRIC_COLUMNS ")"
@@ -40,25 +40,25 @@ static int add_sample(struct store *store, void *context)
                                   -1, &insert, NULL);
 
     if (code == SQLITE_OK)
-        code = sql_bind(insert, "ds", new->sample->time, new->array);
+        code = sql_bind(insert, "ds", added->sample->time, added->array);
     /* SQLite stores NAN as NULL. */
     for (int i = 0; code == SQLITE_OK && i < METRIC_COUNT; i++)
-        code = sqlite3_bind_double(insert, i + 3, new->sample->values[i]);
+        code = sqlite3_bind_double(insert, i + 3, added->sample->values[i]);
     if (code == SQLITE_OK)
         code = sql_finish(insert);
     sqlite3_finalize(insert);
     if (code != SQLITE_OK)
         return code;
     return sql_run_with(store->db, "DELETE FROM samples WHERE time < ?",
-                        new->sample->time - (double)STORE_SAMPLE_DAYS *SECONDS_PER_DAY);
+                        added->sample->time - (double)STORE_SAMPLE_DAYS * SECONDS_PER_DAY);
 }
 
 int store_add_sample(struct store *store, const char *array, const struct sample *sample,
                      struct error *err)
 {
-    struct new_sample new = {array, sample};
+    struct new_sample added = {array, sample};
 
-    return store_transact(store, "save a sample in", add_sample, &new, err);
+    return store_transact(store, "save a sample in", add_sample, &added, err);
 }
 
 static int keep_sample(sqlite3_stmt *select, struct sample_query *query)

@@ -91,23 +91,23 @@ int store_load_report(struct store *store, struct report *report, struct error *
 
 /* For the tables whose key is a row's position. */
 static int save_list(sqlite3 *db, const struct row_layout *layout, const void *old,
-                     size_t old_count, const void *new, size_t new_count)
+                     size_t old_count, const void *next, size_t next_count)
 {
     sqlite3_stmt *put = NULL;
     char trim[64];
     int code = rows_prepare_put(db, layout, &put);
 
-    for (size_t i = 0; code == SQLITE_OK && i < new_count; i++) {
-        const char *row = (const char *)new + i * layout->size;
+    for (size_t i = 0; code == SQLITE_OK && i < next_count; i++) {
+        const char *row = (const char *)next + i * layout->size;
 
         if (i >= old_count || !rows_equal(layout, (const char *)old + i * layout->size, row))
             code = rows_put(put, layout, row, (long)i);
     }
     sqlite3_finalize(put);
-    if (code != SQLITE_OK || old_count <= new_count)
+    if (code != SQLITE_OK || old_count <= next_count)
         return code;
     TEXT_FORMAT(trim, "DELETE FROM %s WHERE position >= ?", layout->name);
-    return sql_run_with(db, trim, (double)new_count);
+    return sql_run_with(db, trim, (double)next_count);
 }
 
 /* The statements number their parameters alike, and each takes as many as it needs. */
@@ -121,38 +121,40 @@ static int run_for_node(sqlite3_stmt *statement, const struct node_row *node, do
     return code == SQLITE_OK ? sql_finish(statement) : code;
 }
 
-/* old is NULL for a row that has appeared, and new for one that has gone. */
+/* old is NULL for a row that has appeared, and next for one that has gone. */
 static int save_node(sqlite3_stmt **statements, const struct node_row *old,
-                     const struct node_row *new, double time)
+                     const struct node_row *next, double time)
 {
-    if (old && new &&rows_equal(&node_layout, old, new))
-        return SQLITE_OK;
-    int code = new ? rows_put(statements[PUT_NODE], &node_layout, new, -1)
-                   : run_for_node(statements[DELETE_NODE], old, time);
-    if (old && new && old->state == new->state
-        && old->kind == new->kind &&text_equal(old->array, new->array))
+    int code = SQLITE_OK;
+
+    if (old && !next)
+        code = run_for_node(statements[DELETE_NODE], old, time);
+    else if (next && (!old || !rows_equal(&node_layout, old, next)))
+        code = rows_put(statements[PUT_NODE], &node_layout, next, -1);
+    if (old && next && old->state == next->state && old->kind == next->kind
+        && text_equal(old->array, next->array))
         return code;
     if (code == SQLITE_OK && old && old->vm[0])
         code = run_for_node(statements[END_STRETCH], old, time);
-    if (code == SQLITE_OK && new &&new->vm[0])
-        code = run_for_node(statements[BEGIN_STRETCH], new, time);
+    if (code == SQLITE_OK && next && next->vm[0])
+        code = run_for_node(statements[BEGIN_STRETCH], next, time);
     return code;
 }
 
-static int save_nodes(sqlite3 *db, const struct report *old, const struct report *new)
+static int save_nodes(sqlite3 *db, const struct report *old, const struct report *next)
 {
     sqlite3_stmt *statements[STATEMENTS] = {0};
     int code = rows_prepare_put(db, &node_layout, &statements[PUT_NODE]);
 
     for (int i = 0; code == SQLITE_OK && i < PUT_NODE; i++)
         code = sqlite3_prepare_v2(db, statement_texts[i], -1, &statements[i], NULL);
-    for (size_t i = 0, j = 0; code == SQLITE_OK && (i < old->node_count || j < new->node_count);) {
+    for (size_t i = 0, j = 0; code == SQLITE_OK && (i < old->node_count || j < next->node_count);) {
         int order = i == old->node_count ? 1 : -1;
 
-        if (i < old->node_count && j < new->node_count)
-            order = compare_keys(&old->nodes[i], &new->nodes[j]);
+        if (i < old->node_count && j < next->node_count)
+            order = compare_keys(&old->nodes[i], &next->nodes[j]);
         code = save_node(statements, order <= 0 ? &old->nodes[i++] : NULL,
-                         order >= 0 ? &new->nodes[j++] : NULL, new->time);
+                         order >= 0 ? &next->nodes[j++] : NULL, next->time);
     }
     for (int i = 0; i < STATEMENTS; i++)
         sqlite3_finalize(statements[i]);
@@ -161,7 +163,7 @@ static int save_nodes(sqlite3 *db, const struct report *old, const struct report
 
 static int save_report(struct store *store, void *context)
 {
-    const struct report *new = context;
+    const struct report *next = context;
     const struct report *old = &store->saved;
     int code = SQLITE_OK;
 
@@ -170,18 +172,18 @@ static int save_report(struct store *store, void *context)
         sort_nodes(&store->saved);
     }
     if (code == SQLITE_OK)
-        code = save_list(store->db, &report_layout, old, old->time != 0, new, 1);
+        code = save_list(store->db, &report_layout, old, old->time != 0, next, 1);
     if (code == SQLITE_OK)
-        code = save_list(store->db, &array_layout, old->arrays, old->array_count, new->arrays,
-                         new->array_count);
+        code = save_list(store->db, &array_layout, old->arrays, old->array_count, next->arrays,
+                         next->array_count);
     if (code == SQLITE_OK)
-        code = save_list(store->db, &pool_layout, old->pools, old->pool_count, new->pools,
-                         new->pool_count);
+        code = save_list(store->db, &pool_layout, old->pools, old->pool_count, next->pools,
+                         next->pool_count);
     if (code == SQLITE_OK)
-        code = save_nodes(store->db, old, new);
+        code = save_nodes(store->db, old, next);
     if (code == SQLITE_OK)
         code = sql_run_with(store->db, "DELETE FROM ledger WHERE ended < ?",
-                            new->time - (double)STORE_LEDGER_DAYS *SECONDS_PER_DAY);
+                            next->time - (double)STORE_LEDGER_DAYS * SECONDS_PER_DAY);
     return code;
 }
 
