@@ -57,7 +57,8 @@ int process_identify(pid_t pid, struct process *process)
 
     if (read_status(pid, &status) < 0)
         return -1;
-    *process = (struct process){pid, status.field[FIELD_STARTED]};
+    *process =
+        (struct process){pid, status.field[FIELD_STARTED], (pid_t)status.field[FIELD_PARENT]};
     return 0;
 }
 
@@ -74,13 +75,6 @@ void process_signal(const struct process *process, int signal_number)
 {
     if (process_is_alive(process))
         kill(process->pid, signal_number);
-}
-
-pid_t process_parent(pid_t pid)
-{
-    struct status status;
-
-    return read_status(pid, &status) == 0 ? (pid_t)status.field[FIELD_PARENT] : -1;
 }
 
 static void unblock_signals(void)
@@ -111,7 +105,7 @@ pid_t process_fork(void)
     return 0;
 }
 
-void process_close_on_exec(void)
+static void close_descriptors(bool now, int keep)
 {
     DIR *descriptors = opendir("/proc/self/fd");
     const struct dirent *entry;
@@ -119,10 +113,26 @@ void process_close_on_exec(void)
 
     if (!descriptors)
         return;
-    while ((entry = readdir(descriptors)))
-        if (text_to_long(entry->d_name, STDERR_FILENO + 1, INT_MAX, &fd))
+    while ((entry = readdir(descriptors))) {
+        if (!text_to_long(entry->d_name, STDERR_FILENO + 1, INT_MAX, &fd) || fd == keep
+            || fd == dirfd(descriptors))
+            continue;
+        if (now)
+            close((int)fd);
+        else
             fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+    }
     closedir(descriptors);
+}
+
+void process_close_others(int keep)
+{
+    close_descriptors(true, keep);
+}
+
+void process_close_on_exec(void)
+{
+    close_descriptors(false, -1);
 }
 
 void process_tidy_inheritance(void)

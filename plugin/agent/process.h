@@ -9,6 +9,7 @@
 struct process {
     pid_t pid;    /* 0: none */
     long started; /* clock ticks since boot */
+    pid_t parent; /* when it was identified */
 };
 
 /* Gives 0, or -1 if there is no such process. */
@@ -17,11 +18,11 @@ int process_identify(pid_t pid, struct process *process);
 bool process_is_alive(const struct process *process);
 /* Does nothing to a process that has gone. */
 void process_signal(const struct process *process, int signal_number);
-/* -1 if there is no such process. */
-pid_t process_parent(pid_t pid);
 
 /* fork(), after which the child has no signal caught, ignored or blocked. */
 pid_t process_fork(void);
+/* Close every descriptor but 0, 1, 2 and keep. */
+void process_close_others(int keep);
 /* Have exec close every descriptor but 0, 1 and 2. */
 void process_close_on_exec(void);
 /* Open /dev/null on whichever of 0, 1 and 2 is closed, and unblock all signals. */

@@ -1,0 +1,189 @@
+#include "sandbox/cloud.h"
+
+#include <event2/event.h>
+#include <json.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "sandbox/channel.h"
+#include "sandbox/fleet.h"
+
+struct sandbox_cloud {
+    struct fleet fleet;
+    int listener;
+    struct event *orders;
+};
+
+static int set_switches(struct batch *batch, const struct settings *switches, struct error *err)
+{
+    for (size_t i = 0; i < switches->count; i++) {
+        const char *equals = strchr(switches->items[i], '=');
+        char name[64];
+
+        TEXT_FORMAT(name, "%.*s", (int)(equals - switches->items[i]), switches->items[i]);
+        if (batch_set_switch(batch, name, equals + 1, err) < 0)
+            return error_prefix(err, "--switch");
+    }
+    return 0;
+}
+
+int sandbox_cloud_check(const struct run_options *options, struct error *err)
+{
+    struct batch *batch = batch_create(&(struct batch_options){.boot_seconds = 1}, 0);
+    int rc = batch ? set_switches(batch, &options->switches, err) : error_no_memory(err);
+
+    batch_destroy(batch);
+    return rc;
+}
+
+static void answer_books(struct sandbox_cloud *cloud, struct channel_order *order)
+{
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    json_object *books = emulator_books(cloud->fleet.emulator);
+    const char *text = books ? json_object_to_json_string_ext(books, style) : NULL;
+
+    channel_answer(order, text ? EXIT_SUCCESS : EXIT_FAILURE, text ? text : "out of memory");
+    json_object_put(books);
+}
+
+static void answer_not_found(struct channel_order *order, const char *name)
+{
+    struct error err;
+
+    error_set(&err, "no running VM has the name or id \"%.100s\"", name);
+    channel_answer(order, EXIT_FAILURE, err.text);
+}
+
+static void answer_fault(struct sandbox_cloud *cloud, struct channel_order *order)
+{
+    const char **words = order->words + 1;
+    size_t count = order->count - 1;
+    char id[VM_ID_SIZE];
+    struct error err;
+    int rc;
+
+    if (count > 1 && emulator_fault_takes_vm(words[0])) {
+        const struct fleet_vm *vm = fleet_find(&cloud->fleet, words[1]);
+
+        if (!vm && config_find_name(cloud->fleet.sandbox->config, words[1]) >= 0) {
+            answer_not_found(order, words[1]);
+            return;
+        }
+        if (vm) {
+            TEXT_COPY(id, vm->id);
+            words[1] = id;
+        }
+    }
+    rc = emulator_fault(cloud->fleet.emulator, words, count, &err);
+    if (rc == 0)
+        channel_answer(order, EXIT_SUCCESS, "");
+    else
+        channel_answer(order, rc == EMULATOR_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE, err.text);
+}
+
+static void answer_find(struct sandbox_cloud *cloud, struct channel_order *order)
+{
+    const struct fleet_vm *vm = fleet_find(&cloud->fleet, order->words[1]);
+
+    if (vm)
+        channel_answer(order, EXIT_SUCCESS, vm->channel);
+    else
+        answer_not_found(order, order->words[1]);
+}
+
+static void on_order(evutil_socket_t listener, short what, void *cloud)
+{
+    struct channel_order order;
+
+    (void)what;
+    if (channel_accept(listener, &order) < 0)
+        return;
+    if (text_equal(order.words[0], "books"))
+        answer_books(cloud, &order);
+    else if (text_equal(order.words[0], "fault") && order.count > 1)
+        answer_fault(cloud, &order);
+    else if (text_equal(order.words[0], "find") && order.count == 2)
+        answer_find(cloud, &order);
+    else
+        channel_answer(&order, EXIT_USAGE, "unknown order");
+}
+
+static int add_pools(struct batch *batch, const struct config *config, struct error *err)
+{
+    for (size_t i = 0; i < config->pool_count; i++) {
+        const struct array_config *array = &config->arrays[config->pools[i].array];
+
+        if (batch_add_pool(batch, config->pools[i].id, config->cluster, array->machine_type,
+                           array->hpc)
+            < 0)
+            return error_set(err, "cannot add pool %s to the emulator", config->pools[i].id);
+    }
+    return 0;
+}
+
+static int start_emulator(struct sandbox_cloud *cloud, struct event_base *base, const char *key,
+                          struct error *err)
+{
+    const struct sandbox *sandbox = cloud->fleet.sandbox;
+    struct emulator_options options = {
+        .account = SANDBOX_ACCOUNT,
+        .key = key,
+        .model.seed = (uint64_t)clock_wall() ^ (uint64_t)getpid() << 32,
+        .model.boot_seconds = sandbox->options.boot_seconds,
+        .model.first_address = sandbox->claim.first_address,
+        .model.host = fleet_host(&cloud->fleet),
+    };
+    struct emulator *emulator = emulator_create(base, &options, err);
+
+    cloud->fleet.emulator = emulator;
+    if (!emulator || set_switches(emulator_model(emulator), &sandbox->options.switches, err) < 0)
+        return -1;
+    return add_pools(emulator_model(emulator), sandbox->config, err);
+}
+
+static int take_orders(struct sandbox_cloud *cloud, struct event_base *base, struct error *err)
+{
+    cloud->listener = channel_listen(cloud->fleet.sandbox->dir.text, KEEPER_CHANNEL, err);
+    if (cloud->listener < 0)
+        return -1;
+    cloud->orders = event_new(base, cloud->listener, EV_READ | EV_PERSIST, on_order, cloud);
+    return cloud->orders && event_add(cloud->orders, NULL) == 0 ? 0 : error_no_memory(err);
+}
+
+struct sandbox_cloud *sandbox_cloud_create(struct event_base *base, const struct sandbox *sandbox,
+                                           const char *key, struct error *err)
+{
+    struct sandbox_cloud *cloud = malloc(sizeof *cloud);
+
+    if (!cloud) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *cloud = (struct sandbox_cloud){.fleet.sandbox = sandbox, .listener = -1};
+    if (start_emulator(cloud, base, key, err) < 0 || take_orders(cloud, base, err) < 0) {
+        sandbox_cloud_destroy(cloud);
+        return NULL;
+    }
+    return cloud;
+}
+
+void sandbox_cloud_destroy(struct sandbox_cloud *cloud)
+{
+    if (!cloud)
+        return;
+    if (cloud->orders)
+        event_free(cloud->orders);
+    if (cloud->listener >= 0)
+        close(cloud->listener);
+    emulator_destroy(cloud->fleet.emulator);
+    fleet_free(&cloud->fleet);
+    free(cloud);
+}
+
+const char *sandbox_cloud_endpoint(const struct sandbox_cloud *cloud)
+{
+    return emulator_endpoint(cloud->fleet.emulator);
+}

@@ -1,0 +1,213 @@
+#include "sandbox/fleet.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/record.h"
+#include "base/grow.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "sandbox/directory.h"
+#include "sandbox/supervisor.h"
+
+struct word {
+    char text[32];
+};
+
+static struct word number_word(const char *prefix, long number)
+{
+    struct word word;
+
+    TEXT_FORMAT(word.text, "%s%ld", prefix, number);
+    return word;
+}
+
+static struct path state_dir(const struct fleet *fleet, const struct fleet_vm *vm)
+{
+    struct path vms = path_join(fleet->sandbox->dir.text, "vm");
+
+    return path_join(vms.text, vm->channel);
+}
+
+static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model,
+                         const struct fleet_vm *vm, const char *boot_id_file, struct error *err)
+{
+    const struct sandbox *sandbox = fleet->sandbox;
+    struct path program = path_join(sandbox->sbin.text, "warmpool-agent");
+    struct path munge = path_join(sandbox->dir.text, MUNGE_SOCKET);
+    struct path state = state_dir(fleet, vm);
+    struct word controller =
+        number_word(SANDBOX_CONTROLLER ":", sandbox->claim.first_port + PORT_AGENTS);
+    struct word user = number_word("", (long)geteuid());
+    struct word cpus = number_word("", sandbox->options.vm_cpus);
+    struct word memory = number_word("", sandbox->options.vm_memory_mb);
+    char metadata[EMULATOR_URL_SIZE];
+    char log[VM_ID_SIZE + sizeof "vm-.log"];
+    const char *argv[] = {
+        program.text,
+        "--controller",
+        controller.text,
+        "--daemon-user",
+        user.text,
+        "--munge-socket",
+        munge.text,
+        "--state-dir",
+        state.text,
+        "--slurmd",
+        sandbox->slurmd.text,
+        "--source-address",
+        model->address,
+        "--metadata-url",
+        metadata,
+        "--boot-id-file",
+        boot_id_file,
+        "--cpus",
+        cpus.text,
+        "--memory",
+        memory.text,
+        NULL,
+    };
+    const char *variables[] = {
+        "AZ_BATCH_POOL_ID",
+        sandbox->config->pools[model->pool].id,
+        "AZ_BATCH_NODE_ID",
+        vm->id,
+        NULL,
+    };
+    struct service service = {
+        .name = vm->channel,
+        .log = log,
+        .argv = argv,
+        .variables = variables,
+        .autostart = true,
+        .restarts = true,
+    };
+
+    emulator_metadata_url(fleet->emulator, model, metadata);
+    TEXT_FORMAT(log, "vm-%s.log", vm->id);
+    return supervisor_start(sandbox->dir.text, &service, err);
+}
+
+static int boot(struct fleet *fleet, const struct batch_vm *model, struct error *err)
+{
+    struct fleet_vm vm = {0};
+    struct path state;
+    struct path boot_id_file;
+    pid_t supervisor;
+
+    TEXT_COPY(vm.id, model->id);
+    TEXT_COPY(vm.boot_id, model->boot_id);
+    TEXT_FORMAT(vm.channel, "vm-%u", model->serial);
+    state = state_dir(fleet, &vm);
+    boot_id_file = path_join(state.text, "boot_id");
+    if (GROW(fleet->vms, fleet->capacity, fleet->count + 1) < 0)
+        return error_no_memory(err);
+    if (files_make_directory(state.text, 0755, err) < 0
+        || files_replace(boot_id_file.text, vm.boot_id, 0644, err) < 0)
+        return -1;
+    supervisor = start_agent(fleet, model, &vm, boot_id_file.text, err);
+    if (supervisor < 0)
+        return -1;
+    process_identify(supervisor, &vm.supervisor);
+    fleet->vms[fleet->count++] = vm;
+    return 0;
+}
+
+static void on_vm_started(void *fleet, const struct batch_vm *model, double now)
+{
+    struct error err;
+
+    (void)now;
+    if (boot(fleet, model, &err) < 0)
+        log_error("cannot boot %s: %s", model->id, err.text);
+}
+
+static struct fleet_vm *find_by_id(const struct fleet *fleet, const char *id)
+{
+    for (size_t i = 0; i < fleet->count; i++)
+        if (text_equal(fleet->vms[i].id, id))
+            return &fleet->vms[i];
+    return NULL;
+}
+
+/* It waits, so that nobody learns of the death while a job is still running. */
+static void on_vm_died(void *context, const struct batch_vm *model, double now)
+{
+    struct fleet *fleet = context;
+    struct fleet_vm *vm = find_by_id(fleet, model->id);
+    struct path state;
+
+    (void)now;
+    if (!vm)
+        return;
+    if (process_is_alive(&vm->supervisor)) {
+        kill(vm->supervisor.pid, SIGTERM);
+        kill(vm->supervisor.pid, SIGCONT);
+        TEMP_FAILURE_RETRY(waitpid(vm->supervisor.pid, NULL, 0));
+    }
+    state = state_dir(fleet, vm);
+    directory_remove(state.text);
+    *vm = fleet->vms[--fleet->count];
+}
+
+static struct record record_of(const struct fleet *fleet, const struct fleet_vm *vm)
+{
+    struct path state = state_dir(fleet, vm);
+    struct record record;
+
+    record_load(state.text, vm->boot_id, &record, NULL);
+    return record;
+}
+
+/* Each running step has a socket in its node's spool directory. */
+static bool is_vm_busy(void *context, const struct batch_vm *model)
+{
+    const struct fleet *fleet = context;
+    const struct fleet_vm *vm = find_by_id(fleet, model->id);
+    struct record record = vm ? record_of(fleet, vm) : (struct record){0};
+    const struct dirent *entry;
+    struct path path;
+    bool busy = false;
+    DIR *spool;
+
+    TEXT_FORMAT(path.text, "%s/spool/%s", fleet->sandbox->dir.text, record.name);
+    spool = record.name[0] ? opendir(path.text) : NULL;
+    if (!spool)
+        return false;
+    while (!busy && (entry = readdir(spool)))
+        busy = entry->d_type == DT_SOCK;
+    closedir(spool);
+    return busy;
+}
+
+struct batch_host fleet_host(struct fleet *fleet)
+{
+    return (struct batch_host){
+        .context = fleet,
+        .vm_started = on_vm_started,
+        .vm_died = on_vm_died,
+        .vm_busy = is_vm_busy,
+    };
+}
+
+const struct fleet_vm *fleet_find(const struct fleet *fleet, const char *name_or_id)
+{
+    const struct fleet_vm *found = find_by_id(fleet, name_or_id);
+
+    for (size_t i = 0; !found && *name_or_id && i < fleet->count; i++) {
+        struct record record = record_of(fleet, &fleet->vms[i]);
+
+        if (text_equal(record.name, name_or_id))
+            found = &fleet->vms[i];
+    }
+    return found;
+}
+
+void fleet_free(struct fleet *fleet)
+{
+    free(fleet->vms);
+}

@@ -1,0 +1,31 @@
+/* fleet.h - the processes that stand for the emulator's running VMs */
+#ifndef WARMPOOL_SANDBOX_FLEET_H
+#define WARMPOOL_SANDBOX_FLEET_H
+
+#include "agent/process.h"
+#include "sandbox/emulator.h"
+#include "sandbox/sandbox.h"
+
+struct fleet_vm {
+    char id[VM_ID_SIZE];
+    char boot_id[BATCH_BOOT_ID_SIZE];
+    char channel[32]; /* its supervisor's, and its directory in vm/ */
+    struct process supervisor;
+};
+
+/* Start from {sandbox}, and set emulator before the first VM boots. */
+struct fleet {
+    const struct sandbox *sandbox;
+    struct emulator *emulator;
+    struct fleet_vm *vms;
+    size_t count;
+    size_t capacity;
+};
+
+struct batch_host fleet_host(struct fleet *fleet);
+/* By its id, or by the Slurm name that its agent holds. NULL if no running VM matches. */
+const struct fleet_vm *fleet_find(const struct fleet *fleet, const char *name_or_id);
+/* Ends no process. */
+void fleet_free(struct fleet *fleet);
+
+#endif

@@ -1,0 +1,43 @@
+/* options.h - the command line of "warmpool-sandbox run" */
+#ifndef WARMPOOL_SANDBOX_OPTIONS_H
+#define WARMPOOL_SANDBOX_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum {
+    REPEAT_LIMIT = 100,
+    ON_PREMISES_LIMIT = 64,
+    MEMORY_PER_CPU_MB = 4096,
+};
+
+/* An option that may be given many times. Every item is KEY=VALUE. */
+struct settings {
+    const char *items[REPEAT_LIMIT];
+    size_t count;
+};
+
+/* Strings are borrowed from argv. */
+struct run_options {
+    bool help;
+    double boot_seconds;
+    struct settings attributes;
+    struct settings slurm_lines;
+    struct settings switches;
+    long node_cpus;
+    long vm_cpus;
+    long vm_memory_mb;
+    long on_premises;
+    bool no_daemon;
+    const char *keep_dir;
+    char **command; /* empty for a shell */
+};
+
+extern const char run_usage[];
+
+/* argv[0] is "run". A failure is wrong usage. */
+int run_options_parse(int argc, char **argv, struct run_options *options, struct error *err);
+
+#endif

@@ -1,0 +1,59 @@
+/* sandbox.h - what the parts of one sandbox share.
+ *
+ *   run                   the caller's child; passes signals on (run.c)
+ *    +- keeper            serves the emulator and takes orders (keeper.c)
+ *        +- a supervisor  for munged, slurmctld, warmpoold, each ordinary node and each VM
+ *        +- COMMAND       which first starts the services, in order (services.c)
+ *
+ * run and the keeper each clear everything away when the other ends, however it ends. */
+#ifndef WARMPOOL_SANDBOX_SANDBOX_H
+#define WARMPOOL_SANDBOX_SANDBOX_H
+
+#include "agent/files.h"
+#include "config/config.h"
+#include "sandbox/claim.h"
+#include "sandbox/options.h"
+
+#define SANDBOX_VARIABLE "WARMPOOL_SANDBOX"
+#define SANDBOX_CLUSTER "sandbox"
+#define SANDBOX_ACCOUNT "sandbox"
+#define SANDBOX_ARRAY "htc"
+#define SANDBOX_CONTROLLER "127.0.0.1"
+
+/* In the sandbox's directory. */
+#define SLURM_CONF_FILE "slurm.conf"
+#define WARMPOOL_CONF_FILE "warmpool.conf"
+#define BATCH_KEY_FILE "batch.key"
+#define MUNGE_KEY_FILE "munge/key"
+#define MUNGE_SOCKET "munge/socket"
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_SIGNALLED = 128,
+};
+
+/* Offsets into the claimed ports. The ordinary nodes come before the array's names. */
+enum {
+    PORT_SLURMCTLD,
+    PORT_AGENTS,
+    PORT_FIRST_NODE,
+};
+
+struct sandbox {
+    struct run_options options;
+    struct path dir;
+    struct path bin; /* where warmpool's own programs are */
+    struct path sbin;
+    struct path spank_plugin; /* empty if it is not there */
+    struct path munged;
+    struct path slurmctld;
+    struct path slurmd;
+    struct path sinfo;
+    long slurm_year;       /* 22 for release 22.05 */
+    struct config *config; /* for its names and pools only */
+    struct claim claim;
+    pid_t caller_group;
+    bool hangup_ignored; /* as under nohup */
+};
+
+#endif

@@ -1,0 +1,155 @@
+#include "sandbox/services.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "sandbox/channel.h"
+#include "sandbox/programs.h"
+#include "sandbox/supervisor.h"
+
+enum {
+    REGISTER_SECONDS = 120,
+    REGISTER_PAUSE_MICROSECONDS = 50000,
+};
+
+static int create(const struct sandbox *sandbox, const struct service *service, struct error *err)
+{
+    return supervisor_start(sandbox->dir.text, service, err) < 0 ? -1 : 0;
+}
+
+static int create_munged(const struct sandbox *sandbox, struct error *err)
+{
+    const char *dir = sandbox->dir.text;
+    struct path socket = path_join(dir, MUNGE_SOCKET);
+    struct path key = path_join(dir, MUNGE_KEY_FILE);
+    struct path seed = path_join(dir, "munge/seed");
+    struct path pid = path_join(dir, "munge/pid");
+    /* --force accepts a TMPDIR that is private or shared. --origin and the last option keep it
+     * from looking up this host's name and from listing every group. */
+    const char *argv[] = {
+        sandbox->munged.text,
+        "--foreground",
+        "--force",
+        "--socket",
+        socket.text,
+        "--key-file",
+        key.text,
+        "--seed-file",
+        seed.text,
+        "--pid-file",
+        pid.text,
+        "--origin",
+        SANDBOX_CONTROLLER,
+        "--group-update-time=-1",
+        NULL,
+    };
+    /* It writes that file once it listens. */
+    struct service service = {
+        .name = "munged", .log = "munged.log", .argv = argv, .ready_file = pid.text};
+
+    return create(sandbox, &service, err);
+}
+
+static int create_slurmctld(const struct sandbox *sandbox, struct error *err)
+{
+    const char *argv[] = {sandbox->slurmctld.text, "-D", NULL};
+    struct service service = {
+        .name = "slurmctld",
+        .log = "slurmctld.out",
+        .argv = argv,
+        .ready_port = sandbox->claim.first_port + PORT_SLURMCTLD,
+    };
+
+    return create(sandbox, &service, err);
+}
+
+static int create_ordinary_node(const struct sandbox *sandbox, int number, struct error *err)
+{
+    char name[NAME_SIZE];
+    char log[NAME_SIZE];
+    const char *argv[] = {sandbox->slurmd.text, "-D", "-N", name, NULL};
+    struct service service = {
+        .name = name,
+        .log = log,
+        .argv = argv,
+        .ready_port = sandbox->claim.first_port + PORT_FIRST_NODE + number - 1,
+    };
+
+    TEXT_FORMAT(name, "onprem-%d", number);
+    TEXT_FORMAT(log, "%s.out", name);
+    return create(sandbox, &service, err);
+}
+
+static int create_daemon(const struct sandbox *sandbox, struct error *err)
+{
+    struct path program = path_join(sandbox->sbin.text, "warmpoold");
+    struct path conf = path_join(sandbox->dir.text, WARMPOOL_CONF_FILE);
+    const char *argv[] = {program.text, "-c", conf.text, NULL};
+    const char *variables[] = {"no_proxy", "*", NULL};
+    struct service service = {
+        .name = "warmpoold",
+        .log = "warmpoold.log",
+        .argv = argv,
+        .variables = variables,
+        .restarts = true,
+        .notifies = true,
+    };
+
+    return create(sandbox, &service, err);
+}
+
+int services_create(const struct sandbox *sandbox, struct error *err)
+{
+    if (create_munged(sandbox, err) < 0 || create_slurmctld(sandbox, err) < 0)
+        return -1;
+    for (int i = 1; i <= sandbox->options.on_premises; i++)
+        if (create_ordinary_node(sandbox, i, err) < 0)
+            return -1;
+    return create_daemon(sandbox, err);
+}
+
+static int start(const struct sandbox *sandbox, const char *name, struct buf *problem)
+{
+    const char *order = "start";
+
+    return channel_ask(sandbox->dir.text, name, &order, 1, problem) == 0 ? 0 : -1;
+}
+
+static bool has_unregistered_nodes(const struct sandbox *sandbox)
+{
+    const char *argv[] = {
+        sandbox->sinfo.text, "--noheader", "--partition=onprem", "--states=unknown", "--Node",
+        "--format=%N",       NULL};
+    char names[ON_PREMISES_LIMIT * NAME_SIZE];
+
+    return !programs_output(argv, names, sizeof names) || names[0];
+}
+
+static int start_ordinary_nodes(const struct sandbox *sandbox, struct buf *problem)
+{
+    double deadline = clock_steady() + REGISTER_SECONDS;
+    char name[NAME_SIZE];
+
+    for (int i = 1; i <= sandbox->options.on_premises; i++) {
+        TEXT_FORMAT(name, "onprem-%d", i);
+        if (start(sandbox, name, problem) < 0)
+            return -1;
+    }
+    while (sandbox->options.on_premises > 0 && has_unregistered_nodes(sandbox)) {
+        if (clock_steady() > deadline) {
+            buf_puts(problem, "the ordinary nodes did not register with slurmctld");
+            return -1;
+        }
+        usleep(REGISTER_PAUSE_MICROSECONDS);
+    }
+    return 0;
+}
+
+int services_start(const struct sandbox *sandbox, struct buf *problem)
+{
+    if (start(sandbox, "munged", problem) < 0 || start(sandbox, "slurmctld", problem) < 0
+        || start_ordinary_nodes(sandbox, problem) < 0)
+        return -1;
+    return sandbox->options.no_daemon ? 0 : start(sandbox, "warmpoold", problem);
+}

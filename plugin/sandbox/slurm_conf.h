@@ -1,0 +1,9 @@
+/* slurm_conf.h - the sandbox's slurm.conf and the files beside it */
+#ifndef WARMPOOL_SANDBOX_SLURM_CONF_H
+#define WARMPOOL_SANDBOX_SLURM_CONF_H
+
+#include "sandbox/sandbox.h"
+
+int slurm_conf_write(const struct sandbox *sandbox, struct error *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* supervisor.h - a process that runs one program and answers for everything that it starts.
+ *
+ * Its channel takes these orders, and answers when each is done:
+ *   start   run the program, and wait until it is ready
+ *   stop    SIGTERM; it stays down
+ *   crash   SIGKILL; it stays down
+ *   kill    SIGKILL; it is restarted, if it is a program that restarts
+ * SIGTERM makes the supervisor kill all its descendants and exit. */
+#ifndef WARMPOOL_SANDBOX_SUPERVISOR_H
+#define WARMPOOL_SANDBOX_SUPERVISOR_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct service {
+    const char *name; /* of its channel */
+    const char *log;  /* the file in log/ that gets its output */
+    const char *const *argv;
+    const char *const *variables; /* name, value, name, value, NULL; may be NULL */
+    bool autostart;
+    bool restarts;
+    /* How to tell that it is ready; at most one. */
+    bool notifies; /* by sd_notify */
+    int ready_port;
+    const char *ready_file;
+};
+
+/* dir is the sandbox's. Gives the supervisor's process id, or -1. */
+pid_t supervisor_start(const char *dir, const struct service *service, struct error *err);
+
+#endif

@@ -1,0 +1,165 @@
+#include "sandbox/warmpool_conf.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/grow.h"
+#include "base/text.h"
+
+#define PREFIX "WarmPool."
+
+enum {
+    KEY_SIZE = 128,
+};
+
+enum section {
+    SECTION_CLUSTER,
+    SECTION_ARRAY,
+    SECTION_CONFIGURATION,
+};
+
+struct attribute {
+    char key[KEY_SIZE];
+    const char *value;
+    enum section section;
+};
+
+static const char *const default_attributes[] = {"MachineType=Standard_F2s_v2", "MaxCount=16"};
+static const char *const cyclecloud_keys[] = {"MachineType", "MaxCount", "MaxCoreCount",
+                                              "Interruptible"};
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool has_suffix(const char *text, const char *suffix)
+{
+    return strlen(text) >= strlen(suffix)
+           && strcasecmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+/* Any other bare key is taken for one of ours, so that a misspelt one is refused, not ignored. */
+static struct attribute read_attribute(const char *setting)
+{
+    int length = (int)strcspn(setting, "=");
+    struct attribute attribute = {.value = setting + length + 1, .section = SECTION_ARRAY};
+
+    TEXT_FORMAT(attribute.key, "%.*s", length, setting);
+    for (size_t i = 0; i < COUNT_OF(cyclecloud_keys); i++)
+        if (strcasecmp(attribute.key, cyclecloud_keys[i]) == 0)
+            return attribute;
+    if (has_prefix(attribute.key, "slurm.") || has_prefix(attribute.key, "autoscale."))
+        attribute.section = SECTION_CONFIGURATION;
+    else if (!has_prefix(attribute.key, PREFIX))
+        TEXT_FORMAT(attribute.key, PREFIX "%.*s", length, setting);
+    if (has_prefix(attribute.key, PREFIX)
+        && config_is_cluster_attribute(attribute.key + strlen(PREFIX)))
+        attribute.section = SECTION_CLUSTER;
+    return attribute;
+}
+
+static bool is_set_from(const struct settings *settings, size_t first, const char *key)
+{
+    for (size_t i = first; i < settings->count; i++) {
+        struct attribute later = read_attribute(settings->items[i]);
+
+        if (strcasecmp(later.key, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* These tie the daemon to this sandbox; another value could lead it to a real account. */
+static bool is_reserved(const struct attribute *attribute)
+{
+    return attribute->section == SECTION_CLUSTER && !has_prefix(attribute->key, PREFIX "Site")
+           && !has_prefix(attribute->key, PREFIX "BatchApiVersion")
+           && !has_prefix(attribute->key, PREFIX "PlaceholderAddress");
+}
+
+static int add_attribute(struct buf *out, const struct attribute *attribute, struct error *err)
+{
+    const char *value = attribute->value;
+    struct path path;
+
+    if (is_reserved(attribute))
+        return error_set(err, "the sandbox sets this itself");
+    if ((has_suffix(attribute->key, "File") || has_suffix(attribute->key, "Program")) && *value
+        && *value != '/') {
+        if (!getcwd(path.text, sizeof path.text))
+            return error_set(err, "cannot find the working directory: %s", strerror(errno));
+        path = path_join(path.text, value);
+        value = path.text;
+    }
+    buf_printf(out, "%*s%s = ", 4 * (int)attribute->section, "", attribute->key);
+    if (*value
+        && !value[strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                                "0123456789_-./")])
+        buf_puts(out, value);
+    else if (config_quote(out, value, err) < 0)
+        return -1;
+    buf_puts(out, "\n");
+    return 0;
+}
+
+static int add_section(struct buf *out, const struct settings *settings, enum section section,
+                       struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(default_attributes); i++) {
+        struct attribute attribute = read_attribute(default_attributes[i]);
+
+        if (attribute.section == section && !is_set_from(settings, 0, attribute.key))
+            add_attribute(out, &attribute, NULL);
+    }
+    for (size_t i = 0; i < settings->count; i++) {
+        struct attribute attribute = read_attribute(settings->items[i]);
+
+        if (attribute.section == section && !is_set_from(settings, i + 1, attribute.key)
+            && add_attribute(out, &attribute, err) < 0)
+            return error_prefix(err, "--set %s", attribute.key);
+    }
+    return 0;
+}
+
+char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, struct error *err)
+{
+    const struct settings *settings = &sandbox->options.attributes;
+    const char *dir = sandbox->dir.text;
+    struct buf out = {0};
+    char *text = NULL;
+    int rc;
+
+    buf_puts(&out, "[cluster " SANDBOX_CLUSTER "]\n");
+    buf_printf(&out, PREFIX "BatchEndpoint = %s\n", endpoint);
+    buf_puts(&out, PREFIX "BatchAccount = " SANDBOX_ACCOUNT "\n");
+    buf_printf(&out, PREFIX "BatchKeyFile = %s/" BATCH_KEY_FILE "\n", dir);
+    buf_printf(&out, PREFIX "StateDir = %s/warmpool\n", dir);
+    buf_printf(&out, PREFIX "Socket = %s/run/control.sock\n", dir);
+    buf_printf(&out, PREFIX "MungeSocket = %s/" MUNGE_SOCKET "\n", dir);
+    buf_puts(&out, PREFIX "AgentAddress = " SANDBOX_CONTROLLER "\n");
+    buf_printf(&out, PREFIX "AgentPort = %d\n", sandbox->claim.first_port + PORT_AGENTS);
+    rc = add_section(&out, settings, SECTION_CLUSTER, err);
+    buf_puts(&out, "\n    [[nodearray " SANDBOX_ARRAY "]]\n");
+    if (rc == 0)
+        rc = add_section(&out, settings, SECTION_ARRAY, err);
+    buf_puts(&out, "\n        [[[configuration]]]\n");
+    if (rc == 0)
+        rc = add_section(&out, settings, SECTION_CONFIGURATION, err);
+    if (rc == 0 && !(text = buf_take(&out)))
+        error_no_memory(err);
+    buf_free(&out);
+    return text;
+}
+
+struct config *warmpool_conf_check(const struct sandbox *sandbox, struct error *err)
+{
+    char *text = warmpool_conf_text(sandbox, "http://" SANDBOX_CONTROLLER, err);
+    struct config *config = text ? config_parse(text, WARMPOOL_CONF_FILE, CONFIG_WHOLE, err) : NULL;
+
+    free(text);
+    return config;
+}

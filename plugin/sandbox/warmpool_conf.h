@@ -1,0 +1,12 @@
+/* warmpool_conf.h - the sandbox's warmpool.conf */
+#ifndef WARMPOOL_SANDBOX_WARMPOOL_CONF_H
+#define WARMPOOL_SANDBOX_WARMPOOL_CONF_H
+
+#include "sandbox/sandbox.h"
+
+/* The text, for the caller to free. */
+char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, struct error *err);
+/* Load the settings before the sandbox has a directory, ports or an emulator. */
+struct config *warmpool_conf_check(const struct sandbox *sandbox, struct error *err);
+
+#endif
