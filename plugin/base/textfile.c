@@ -7,14 +7,11 @@
 #include "base/buf.h"
 #include "base/text.h"
 
-static int read_all(const char *path, size_t limit, struct buf *text, struct error *err)
+static int read_all(FILE *file, const char *path, size_t limit, struct buf *text, struct error *err)
 {
-    FILE *file = fopen(path, "rbe");
     char block[4096];
     int rc = 0;
 
-    if (!file)
-        return error_set(err, "cannot read %s: %s", path, strerror(errno));
     while (text->len <= limit && !text->failed && !feof(file) && !ferror(file))
         buf_add(text, block, fread(block, 1, sizeof block, file));
     if (ferror(file))
@@ -23,7 +20,6 @@ static int read_all(const char *path, size_t limit, struct buf *text, struct err
         rc = error_no_memory(err);
     else if (text->len > limit)
         rc = error_set(err, "%s: the file is larger than the limit of %zu bytes", path, limit);
-    fclose(file);
     return rc;
 }
 
@@ -38,13 +34,13 @@ static int check_encoding(const char *path, const struct buf *text, struct error
     return 0;
 }
 
-char *textfile_read(const char *path, size_t limit, struct error *err)
+char *textfile_read_stream(FILE *file, const char *name, size_t limit, struct error *err)
 {
     static const char mark[] = "\xef\xbb\xbf";
     struct buf text = {0};
     char *result = NULL;
 
-    if (read_all(path, limit, &text, err) == 0 && check_encoding(path, &text, err) == 0) {
+    if (read_all(file, name, limit, &text, err) == 0 && check_encoding(name, &text, err) == 0) {
         const char *start = buf_text(&text);
 
         result = strdup(text_starts_with(start, mark) ? start + strlen(mark) : start);
@@ -53,4 +49,17 @@ char *textfile_read(const char *path, size_t limit, struct error *err)
     }
     buf_free(&text);
     return result;
+}
+
+char *textfile_read(const char *path, size_t limit, struct error *err)
+{
+    FILE *file = fopen(path, "rbe");
+
+    if (!file) {
+        error_set(err, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *text = textfile_read_stream(file, path, limit, err);
+    fclose(file);
+    return text;
 }

@@ -8,3 +8,5 @@ warmpool_SOURCES = \
 	plugin/cli/status.c
 warmpool_LDADD = libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a libtemplate.a \
 	libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS)
+
+include plugin/cli/formula.inc

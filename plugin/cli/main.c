@@ -17,6 +17,7 @@ static const struct command {
 } commands[] = {
     {"nodes", cli_nodes, "list the VMs and the Slurm node names they answer to"},
     {"status", cli_status, "show the daemon, the arrays, the pools and any problem"},
+    {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
     {0},
 };
 

@@ -146,7 +146,7 @@ struct config *config_parse(const char *text, const char *path, enum config_scop
     return NULL;
 }
 
-static void add_default_path(struct buf *path)
+void config_default_path(struct buf *path)
 {
     const char *ours = getenv("WARMPOOL_CONF");
     const char *slurm = getenv("SLURM_CONF");
@@ -171,7 +171,7 @@ struct config *config_load(const char *path, enum config_scope scope, struct err
     if (path)
         buf_puts(&chosen, path);
     else
-        add_default_path(&chosen);
+        config_default_path(&chosen);
     if (chosen.failed)
         error_no_memory(err);
     else

@@ -89,6 +89,8 @@ struct config *config_load(const char *path, enum config_scope scope, struct err
 struct config *config_parse(const char *text, const char *path, enum config_scope scope,
                             struct error *err);
 void config_destroy(struct config *config);
+/* Append the path that config_load reads when it is given none. */
+void config_default_path(struct buf *path);
 
 /* Each gives an index, or -1 for what is not ours. Pool ids and array names ignore case. */
 int config_find_name(const struct config *config, const char *name);

@@ -15,3 +15,7 @@ libformula_a_SOURCES = \
 	plugin/formula/results.c plugin/formula/results.h \
 	plugin/formula/samples.c plugin/formula/samples.h \
 	plugin/formula/value.h
+
+unit_tests += tests/unit/test_formula
+tests_unit_test_formula_SOURCES = tests/unit/test_formula.c
+tests_unit_test_formula_LDADD = libformula.a libbase.a $(CRITERION_LIBS)

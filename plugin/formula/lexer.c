@@ -26,7 +26,7 @@ static const struct {
     const char *advice;
 } strays[] = {
     {"#", "a comment starts with //"},
-    {"{}", "there are no blocks; choose with condition ? a : b"},
+    {"{}", "there is no if and no block; write x = condition ? a : b"},
     {"[]", "there is no indexing; use val(v, i) and vec(a, b)"},
     {"%", "there is no remainder; use a - b * floor(a / b)"},
     {"&|", "the logical operators are && and ||"},

@@ -292,7 +292,7 @@ static int parse_statement(struct parser *parser)
         return 0;
     }
     /* "if" is an ordinary name, so it is blamed only once the statement has failed. */
-    if (conditional)
+    if (node && conditional)
         return FORMULA_FAIL(parser->err, FAILURE_SYNTAX, start,
                             "There is no if statement; write x = condition ? a : b");
     return node ? unexpected(parser, "';'") : -1;

@@ -1,0 +1,10 @@
+warmpool_SOURCES += \
+	plugin/cli/cmd_formula.c plugin/cli/cmd_formula.h \
+	plugin/cli/formula_eval.c \
+	plugin/cli/formula_input.c plugin/cli/formula_input.h \
+	plugin/cli/formula_show.c
+
+# The cases are in the format of `formula eval --input`, so their test uses its reader.
+unit_tests += tests/unit/test_formula_cases
+tests_unit_test_formula_cases_SOURCES = tests/unit/test_formula_cases.c plugin/cli/formula_input.c
+tests_unit_test_formula_cases_LDADD = libformula.a libbase.a $(JSON_LIBS) $(CRITERION_LIBS)
