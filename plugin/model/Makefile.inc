@@ -7,3 +7,5 @@ libmodel_a_SOURCES = \
 	plugin/model/batch_switch.c \
 	plugin/model/batch_view.c \
 	plugin/model/batch_vm.c
+
+include plugin/model/sim.inc

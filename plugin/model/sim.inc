@@ -1,0 +1,12 @@
+libmodel_a_SOURCES += \
+	plugin/model/slurm.c plugin/model/slurm.h plugin/model/slurm_private.h \
+	plugin/model/slurm_client.c \
+	plugin/model/slurm_job.c \
+	plugin/model/slurm_name.c \
+	plugin/model/slurm_schedule.c \
+	plugin/model/slurm_slurmd.c \
+	plugin/model/world.c plugin/model/world.h plugin/model/world_private.h \
+	plugin/model/world_agent.c \
+	plugin/model/world_cloud.c \
+	plugin/model/world_daemon.c \
+	plugin/model/world_slurm.c
