@@ -6,3 +6,24 @@ libcloud_a_SOURCES = \
 	plugin/cloud/batch_reply.c plugin/cloud/batch_reply.h \
 	plugin/cloud/http.c plugin/cloud/http.h \
 	plugin/cloud/sharedkey.c plugin/cloud/sharedkey.h
+
+cloud_test_fixture = tests/unit/cloud_fixture.c tests/unit/cloud_fixture.h
+cloud_test_libs = libcloud.a libemulator.a libmodel.a libbase.a \
+	$(CURL_LIBS) $(EVENT_LIBS) $(JSON_LIBS) $(CRYPTO_LIBS) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_sharedkey
+tests_unit_test_sharedkey_SOURCES = tests/unit/test_sharedkey.c
+tests_unit_test_sharedkey_LDADD = $(cloud_test_libs)
+
+unit_tests += tests/unit/test_batch_reply
+tests_unit_test_batch_reply_SOURCES = tests/unit/test_batch_reply.c
+tests_unit_test_batch_reply_LDADD = $(cloud_test_libs)
+
+unit_tests += tests/unit/test_provider
+tests_unit_test_provider_SOURCES = tests/unit/test_provider.c $(cloud_test_fixture)
+tests_unit_test_provider_LDADD = $(cloud_test_libs)
+
+# libssl comes in the same package as libcrypto.
+unit_tests += tests/unit/test_provider_server
+tests_unit_test_provider_server_SOURCES = tests/unit/test_provider_server.c $(cloud_test_fixture)
+tests_unit_test_provider_server_LDADD = -lssl $(cloud_test_libs)

@@ -9,3 +9,7 @@ libmodel_a_SOURCES = \
 	plugin/model/batch_vm.c
 
 include plugin/model/sim.inc
+
+unit_tests += tests/unit/test_batch_model
+tests_unit_test_batch_model_SOURCES = tests/unit/test_batch_model.c
+tests_unit_test_batch_model_LDADD = libmodel.a libbase.a $(CRITERION_LIBS)

@@ -8,3 +8,7 @@ libemulator_a_SOURCES = \
 	plugin/sandbox/emulator_metadata.c \
 	plugin/sandbox/emulator_read.c \
 	plugin/sandbox/emulator_reply.c
+
+unit_tests += tests/unit/test_emulator
+tests_unit_test_emulator_SOURCES = tests/unit/test_emulator.c $(cloud_test_fixture)
+tests_unit_test_emulator_LDADD = $(cloud_test_libs)
