@@ -15,7 +15,8 @@ noinst_LIBRARIES =
 pkglib_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = README.md doc etc scripts tests/cases tests/fuzz tests/system .clang-format
+EXTRA_DIST = README.md doc etc scripts tests/cases tests/fuzz tests/system \
+	.clang-format .clang-tidy .ci
 
 # A unit test adds itself to unit_tests, with its own _SOURCES and _LDADD.
 unit_tests =
@@ -42,3 +43,13 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 endif
 AM_TESTS_ENVIRONMENT = export WARMPOOL_TEST_CASES='$(abs_top_srcdir)/tests/cases';
+
+dist-hook:
+	find '$(distdir)' -name node_modules -prune -exec rm -rf {} +
+
+# For the scripts, which run clang-tidy and link the fuzzers with this build's flags.
+SYSTEM_LIBS = $(CURL_LIBS) $(JSON_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(CRYPTO_LIBS) \
+	$(MUNGE_LIBS) $(SLURM_LIBS) $(LIBS)
+.PHONY: print-variables
+print-variables:
+	@for word in $(foreach variable,$(VARIABLES),$($(variable))); do printf '%s\n' "$$word"; done

@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# The project's own scripts, on made-up trees and a made-up package database.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    scripts=$BATS_TEST_DIRNAME/../../scripts
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# includes FILE HEADER
+includes() {
+    mkdir -p "tree/${1%/*}"
+    echo "#include $2" >>"tree/$1"
+}
+
+# A PATH with only the given commands, on a Debian that has every package but $ABSENT.
+debian_with() {
+    mkdir bin
+    cat >bin/dpkg-query <<'EOF'
+#!/bin/sh
+case " $ABSENT " in *" $4 "*) exit 1 ;; esac
+echo installed
+EOF
+    for name; do
+        printf '#!/bin/sh\n' >"bin/$name"
+    done
+    chmod +x bin/*
+}
+
+# list_missing ABSENT SET
+list_missing() {
+    ABSENT=$1 PATH=$PWD/bin "$scripts/install-packages" --list "$2"
+}
+
+@test "check-includes accepts includes that point down or sideways" {
+    includes daemon/a.c '"cloud/provider.h"'
+    includes store/a.c '"wire/report.h"'
+    includes slurm/a.c '<slurm/slurm.h>'
+    includes base/a.c '"base/a.h"'
+    includes base/a.c '<stdio.h>'
+    run -0 "$scripts/check-includes" tree
+    [ "$output" = "" ]
+}
+
+@test "check-includes names each include that points back" {
+    includes control/a.c '<math.h>'
+    includes control/a.c '"cloud/provider.h"'
+    includes base/b.h '"base/../cli/cli.h"'
+    includes model/c.c '<curl/curl.h>'
+    includes extra/d.c '<stdio.h>'
+    run -1 "$scripts/check-includes" tree
+    [[ $output == *'control/a.c:2: control may not include cloud/provider.h'* ]]
+    [[ $output == *'base/b.h:1: write'* ]]
+    [[ $output == *'model/c.c:1: model is pure'* ]]
+    [[ $output == *'extra is in no layer'* ]]
+    [ "${#lines[@]}" -eq 4 ]
+}
+
+@test "check-includes refuses a circle within a layer" {
+    includes store/a.c '"wire/a.h"'
+    includes wire/a.c '"store/a.h"'
+    run -1 "$scripts/check-includes" tree
+    [[ $output == *circle* ]]
+}
+
+@test "install-packages lists what the chosen set lacks" {
+    debian_with node
+    absent="libevent-dev libcriterion-dev nodejs"
+    run -0 --separate-stderr list_missing "$absent" demo
+    [ "$output" = libevent-dev ]
+    run -0 --separate-stderr list_missing "$absent" check
+    [ "${lines[*]}" = "libevent-dev libcriterion-dev" ]
+}
+
+@test "install-packages does not put Debian's Slurm beside another" {
+    debian_with sbatch
+    absent="slurmctld slurmd slurm-client libslurm-dev"
+    run -0 --separate-stderr list_missing "$absent" demo
+    [ "$output" = "" ]
+}
+
+@test "the scripts explain themselves and refuse wrong usage" {
+    for script in check check-includes fuzz install-packages; do
+        run -0 "$scripts/$script" --help
+        [[ $output == "Usage: scripts/$script"* ]]
+        run -2 "$scripts/$script" --wrong
+    done
+    run -2 "$scripts/fuzz" --seconds soon
+    run -2 "$scripts/fuzz" no-such-target
+}
