@@ -21,7 +21,7 @@ typedef void provider_done_f(const struct provider_result *result, void *context
 /* config is borrowed. Checks the credentials' file and contacts nobody. */
 struct provider *provider_create(struct event_base *base, const struct config *config,
                                  struct error *err);
-/* Operations under way are dropped without their callbacks. */
+/* Operations under way are dropped without their callbacks. Not to be called from one. */
 void provider_destroy(struct provider *provider);
 
 /* Each gives 0, or -1 when it could not start. Strings are copied. Readings are retried with

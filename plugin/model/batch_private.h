@@ -110,14 +110,14 @@ bool model_vm_play(struct batch *batch, struct model_vm *vm);
 void model_pool_touch(struct batch *batch, struct model_pool *pool);
 /* The VMs that count towards a target: preempted and ordered ones too, but not removed ones. */
 int model_pool_members(const struct batch *batch, size_t pool, enum vm_kind kind);
-void model_pool_begin(struct batch *batch, size_t pool, enum model_operation operation,
+void model_pool_begin(struct batch *batch, size_t index, enum model_operation operation,
                       double timeout);
-void model_pool_stop(struct batch *batch, size_t pool);
+void model_pool_stop(struct batch *batch, size_t index);
 /* Withdraw orders until the pool has at most keep members of this kind, or no orders. */
 void model_pool_withdraw(struct batch *batch, size_t pool, enum vm_kind kind, int keep);
 void model_pool_add_error(struct model_pool *pool, const char *code, const char *message);
-void model_pool_settle(struct batch *batch, size_t pool);
-double model_pool_next_event(const struct batch *batch, size_t pool);
+void model_pool_settle(struct batch *batch, size_t index);
+double model_pool_next_event(const struct batch *batch, size_t index);
 
 /* batch_fault.c */
 extern const struct model_faults model_no_faults;
