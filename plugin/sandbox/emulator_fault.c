@@ -288,7 +288,7 @@ void emulator_fault_help(struct buf *out)
         char usage[64];
 
         TEXT_FORMAT(usage, "%s %s", faults[i].kind, faults[i].usage);
-        buf_printf(out, "  %-24s%s\n", usage, faults[i].effect);
+        buf_printf(out, "  %-29s%s\n", usage, faults[i].effect);
     }
     buf_puts(out, "\nSwitches, each with its default first:\n");
     for (size_t i = 0; i < SWITCH_COUNT; i++) {
