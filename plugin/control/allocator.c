@@ -1,0 +1,260 @@
+#include "control/allocator.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "control/adoption.h"
+#include "control/emit.h"
+#include "control/jobs.h"
+#include "control/names.h"
+#include "control/supply.h"
+#include "control/vm.h"
+
+enum {
+    /* Nobody knows which busy VM will finish first, so several are kept from being refilled. */
+    FEWEST_TO_RETIRE = 8,
+};
+
+/* With no queue to refill them, busy names still take new arrivals; this bounds that. */
+static const double wait_before_retiring = 30;
+
+/* In the order in which they are used. */
+enum source {
+    SOURCE_SPARE,
+    SOURCE_FREEING,
+    SOURCE_IDLE,
+    SOURCE_PLANNED, /* idle, but backfill has a later job in mind for its name */
+    SOURCE_BUSY,
+    SOURCE_NONE,
+};
+
+struct offer {
+    struct vm *vm;
+    enum source source;
+};
+
+struct market {
+    struct offer *offers; /* sorted by source */
+    size_t count;
+    size_t next[SOURCE_NONE];
+    int left[SOURCE_NONE];
+    int coming;   /* booting, on order or about to be */
+    int eventual; /* all of these together, before any was taken */
+    int unserved; /* names that must wait for a busy VM */
+    bool overdue;
+};
+
+static bool pool_settled(const struct controller *c, const struct pool *pool)
+{
+    return c->now >= pool->unsettled_until;
+}
+
+static enum source source_of(const struct controller *c, const struct vm *vm)
+{
+    if (!vm_in_service(vm) || vm->suspect || vm_silent(c, vm))
+        return SOURCE_NONE;
+    if (!vm->name)
+        return vm_nameless(c, vm) && pool_settled(c, vm->pool) && vm->missed == 0
+                       && c->now >= vm->quarantine_until && vm->cloud.address[0] != '\0'
+                   ? SOURCE_SPARE
+                   : SOURCE_NONE;
+    if (vm_coming_free(vm))
+        return SOURCE_FREEING;
+    if (vm_lendable(c, vm))
+        return vm->name->view->planned ? SOURCE_PLANNED : SOURCE_IDLE;
+    return vm_has_job(vm) && !vm->name->view->never_suspend ? SOURCE_BUSY : SOURCE_NONE;
+}
+
+/* Stand-ins should run dry first; otherwise the dedicated VMs are paid for in any case. */
+static int kind_rank(const struct vm *vm)
+{
+    return (vm->cloud.kind == VM_SPOT) == (vm->pool->array->stand_ins == 0);
+}
+
+static int by_preference(const void *left, const void *right)
+{
+    const struct offer *a = left;
+    const struct offer *b = right;
+
+    if (a->source != b->source)
+        return (int)a->source - (int)b->source;
+    if (a->source == SOURCE_BUSY) {
+        const struct name *first = a->vm->name;
+        const struct name *second = b->vm->name;
+
+        if (first->view->drained != second->view->drained)
+            return first->view->drained ? -1 : 1;
+        if (first->step.last_end != second->step.last_end)
+            return first->step.last_end < second->step.last_end ? -1 : 1;
+        return first->index < second->index ? -1 : 1;
+    }
+    if (kind_rank(a->vm) != kind_rank(b->vm))
+        return kind_rank(a->vm) - kind_rank(b->vm);
+    /* The most recently used, so that the others can idle out. */
+    return (a->vm->idle_since < b->vm->idle_since) - (a->vm->idle_since > b->vm->idle_since);
+}
+
+/* A VM under a job that lacks others will not come free by itself. */
+static void set_aside_held_vms(struct controller *c, const struct array *array,
+                               const struct waiters *waiters)
+{
+    for (size_t w = 0; w < waiters->count; w++) {
+        const struct waiter *waiter = &waiters->items[w];
+
+        for (size_t i = 0; waiter->lacking > 0 && i < waiter_name_count(waiter); i++) {
+            struct name *name = waiter_name(c, waiter, i);
+
+            if (name->array == array && name->vm && vm_has_job(name->vm) && !waiter->handed_back)
+                name->vm->promised = true;
+        }
+    }
+}
+
+static void open_market(struct controller *c, struct array *array, struct market *market)
+{
+    market->offers = step_space(c, (size_t)both_kinds(array->stock.owned), sizeof(struct offer));
+    if (!market->offers)
+        return;
+    FOR_EACH_VM (vm, array) {
+        enum source source = vm->promised ? SOURCE_NONE : source_of(c, vm);
+
+        if (vm->pool->readings > 0 && supply_pool_off_limits(c, vm->pool) && !vm->name)
+            continue;
+        if (source != SOURCE_NONE) {
+            market->offers[market->count++] = (struct offer){vm, source};
+            market->left[source]++;
+        } else if (vm_in_service(vm) && !vm->name && vm_silent_for(c, vm) < wait_before_retiring) {
+            market->coming++;
+        }
+    }
+    qsort(market->offers, market->count, sizeof *market->offers, by_preference);
+    for (int source = 1; source < SOURCE_NONE; source++)
+        market->next[source] = market->next[source - 1] + (size_t)market->left[source - 1];
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        if (!supply_blocked(c, array, kind))
+            market->coming += array->stock.ordered[kind] + array->want[kind];
+    market->eventual = market->coming + (int)market->count;
+}
+
+static struct vm *take(struct market *market, enum source source)
+{
+    struct vm *vm = market->offers[market->next[source]++].vm;
+
+    market->left[source]--;
+    vm->promised = true;
+    return vm;
+}
+
+static bool lacks_vm(const struct array *array, const struct name *name)
+{
+    return name->array == array && name->step.waiting && !name->vm && !name->step.promised;
+}
+
+/* Keep up to `count` VMs of a source for the waiter. Gives how many it still needs. */
+static int reserve(struct controller *c, struct market *market, enum source source, int count,
+                   const struct name *needy)
+{
+    char why[REASON_SIZE];
+
+    for (; count > 0 && market->left[source] > 0; count--) {
+        struct vm *vm = take(market, source);
+
+        if (source != SOURCE_IDLE && source != SOURCE_PLANNED)
+            continue;
+        TEXT_FORMAT(why, "it is idle, and %s needs its VM", needy->text);
+        name_power_down(c, vm->name, why);
+    }
+    return count;
+}
+
+static void wait_for(struct controller *c, struct market *market, struct waiter *waiter, int count,
+                     const struct name *needy)
+{
+    int at_hand =
+        market->left[SOURCE_SPARE] + market->left[SOURCE_FREEING] + market->left[SOURCE_IDLE];
+
+    /* A job that must wait for a boot anyway leaves the warm VMs to the jobs behind it. */
+    if (count > at_hand) {
+        int ordered = min_int(count, market->coming);
+
+        market->coming -= ordered;
+        count -= ordered;
+        waiter->booting = ordered > 0;
+        if (ordered > 0 && waiter->share_of_timeout > 0.5) {
+            market->unserved += ordered;
+            market->overdue = true;
+        }
+    }
+    for (enum source source = SOURCE_SPARE; source <= SOURCE_PLANNED; source++)
+        count = reserve(c, market, source, count, needy);
+    market->unserved += count;
+    market->overdue |= count > 0 && waiter->wait > wait_before_retiring;
+}
+
+static void serve(struct controller *c, struct array *array, struct market *market,
+                  struct waiter *waiter)
+{
+    const struct name *needy = NULL;
+    int count = 0;
+
+    for (size_t i = 0; i < waiter_name_count(waiter); i++) {
+        if (lacks_vm(array, waiter_name(c, waiter, i))) {
+            needy = waiter_name(c, waiter, i);
+            count++;
+        }
+    }
+    /* Keeping VMs for a job that cannot have enough would only starve the others. */
+    waiter->blocked = count > market->eventual;
+    if (count == 0 || waiter->blocked)
+        return;
+
+    bool served = count <= market->left[SOURCE_SPARE];
+    for (size_t i = 0; i < waiter_name_count(waiter); i++) {
+        struct name *name = waiter_name(c, waiter, i);
+
+        if (!lacks_vm(array, name))
+            continue;
+        name->step.promised = true;
+        if (served && adoption_exhausted(c, name))
+            name_assign(c, name, take(market, SOURCE_SPARE));
+    }
+    if (!served)
+        wait_for(c, market, waiter, count, needy);
+}
+
+/* Slurm would give a name that comes free to the next job, and its VM would never reach the
+ * names that are waiting. */
+static void keep_from_refilling(struct controller *c, const struct array *array,
+                                struct market *market)
+{
+    int count = max_int(FEWEST_TO_RETIRE, 2 * market->unserved);
+
+    if (market->unserved == 0 || (array->demand.queued == 0 && !market->overdue))
+        return;
+    for (; count > 0 && market->left[SOURCE_BUSY] > 0; count--) {
+        struct name *name = take(market, SOURCE_BUSY)->name;
+
+        if (!name->view->reserved)
+            name_retire(c, name, "a job that has waited longer needs its VM");
+    }
+}
+
+void allocator_serve(struct controller *c, struct array *array, struct waiters *waiters)
+{
+    struct market market = {0};
+
+    if (waiters->count == 0 || adoption_pending(c, array))
+        return;
+    set_aside_held_vms(c, array, waiters);
+    open_market(c, array, &market);
+    if (!market.offers)
+        return;
+    for (size_t i = 0; i < waiters->count; i++) {
+        struct waiter *waiter = &waiters->items[i];
+
+        if (!waiter->handed_back && !(waiter->job && job_too_wide(c, waiter->job)))
+            serve(c, array, &market, waiter);
+    }
+    keep_from_refilling(c, array, &market);
+    free(market.offers);
+}

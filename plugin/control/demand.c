@@ -1,0 +1,130 @@
+#include "control/demand.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/grow.h"
+#include "control/jobs.h"
+#include "control/names.h"
+#include "control/packing.h"
+
+/* Far above any real queue, and far below overflow. */
+static const long most_queued_nodes = 100000000;
+
+struct tally {
+    struct packing packing;
+    struct packing_shape *shapes;
+    size_t shape_count;
+    size_t shape_capacity;
+    int names_with_jobs; /* by the job listing, which may be newer or older than the names' */
+    int serviceable;
+    int patient; /* waiting names that may wait longer */
+    double oldest_job;
+    double oldest_queued;
+};
+
+bool demand_includes_name(const struct name *name)
+{
+    return name->step.waiting && (name->step.job_fits || !name->step.job_waiting);
+}
+
+bool demand_includes(const struct controller *c, const struct array *array,
+                     const struct job_view *job)
+{
+    if (job->array != array->index || !job->runnable || job->copies <= 0 || job_too_wide(c, job))
+        return false;
+    for (size_t i = 0; job->phase == PHASE_QUEUED && i < job->names.count; i++)
+        if (name_view_foreign(c->names[job->names.items[i]].view))
+            return false;
+    return true;
+}
+
+static void count_name(struct controller *c, const struct name *name, struct tally *tally)
+{
+    const struct name_view *view = name->view;
+    const struct name_step *step = &name->step;
+    struct demand *demand = &name->array->demand;
+    bool waiting = demand_includes_name(name);
+    bool has_jobs = step->job_started || step->job_fits;
+
+    tally->serviceable += view->listed && (view->allocated || !name_view_foreign(view));
+    demand->running += view->power == NAME_ON && view->allocated;
+    demand->waiting += waiting;
+    tally->names_with_jobs += has_jobs || (waiting && !view->allocated);
+    if (waiting && !name->vm && name_wait(c, name) < name->array->config->patience)
+        tally->patient++;
+    if (waiting && !view->allocated)
+        demand->oldest_job_nodes = 1;
+    if (has_jobs && !view->drained && !view->down)
+        packing_add_room(&tally->packing, view->cpus - step->used_cpus,
+                         view->memory_mb - step->used_memory_mb, 1);
+}
+
+static void add_shape(struct controller *c, const struct job_view *job, struct tally *tally)
+{
+    struct packing_shape shape = {job->exclusive ? tally->packing.node_cpus : job->cpus,
+                                  job->memory_mb, job->nodes, job->copies};
+    struct packing_shape *last = tally->shape_count ? &tally->shapes[tally->shape_count - 1] : NULL;
+
+    if (last && last->cpus == shape.cpus && last->memory_mb == shape.memory_mb
+        && last->nodes == shape.nodes)
+        last->copies += shape.copies;
+    else if (GROW(tally->shapes, tally->shape_capacity, tally->shape_count + 1) == 0)
+        tally->shapes[tally->shape_count++] = shape;
+    else
+        c->out_of_memory = true;
+}
+
+static void count_job(struct controller *c, struct array *array, const struct job_view *job,
+                      struct tally *tally)
+{
+    bool queued = demand_includes(c, array, job);
+
+    array->demand.succeeded += job->phase == PHASE_SUCCEEDED;
+    array->demand.failed += job->phase == PHASE_FAILED;
+    if (queued) {
+        add_shape(c, job, tally);
+        tally->oldest_queued = fmin(tally->oldest_queued, job->submitted);
+    }
+    if ((queued || (job->phase == PHASE_WAITING && !job_too_wide(c, job)))
+        && job->submitted < tally->oldest_job) {
+        tally->oldest_job = job->submitted;
+        array->demand.oldest_job_nodes = job->nodes;
+    }
+}
+
+void demand_measure(struct controller *c, struct array *array)
+{
+    struct demand *demand = &array->demand;
+    struct tally tally = {
+        .packing = {.node_cpus = array->node_cpus, .node_memory_mb = array->node_memory_mb},
+        .oldest_job = INFINITY,
+        .oldest_queued = INFINITY,
+    };
+
+    *demand = (struct demand){0};
+    FOR_EACH_NAME (name, array)
+        count_name(c, name, &tally);
+    for (size_t i = 0; i < c->slurm->jobs.count; i++)
+        if (c->slurm->jobs.items[i].array == array->index)
+            count_job(c, array, &c->slurm->jobs.items[i], &tally);
+    long queued = packing_count_nodes(&tally.packing, tally.shapes, tally.shape_count);
+    free(tally.shapes);
+
+    /* A job may be queued in one listing and have a name in the other. Each listing is counted
+     * by itself, for adding across them would buy a second VM for that job. */
+    int by_names = demand->running + demand->waiting;
+    int by_jobs =
+        tally.names_with_jobs + (int)(queued < most_queued_nodes ? queued : most_queued_nodes);
+    demand->total = max_int(by_names, by_jobs);
+    demand->queued = queued > 0 ? demand->total - by_names : 0;
+
+    demand->needed = demand->total;
+    if (demand->running > 0 && array->config->patience > 0) {
+        demand->needed -= tally.patient;
+        if (c->wall - tally.oldest_queued < array->config->patience)
+            demand->needed -= demand->queued;
+    }
+    /* A VM with no name to take would serve nobody. */
+    demand->needed = min_int(demand->needed, tally.serviceable);
+}

@@ -1,0 +1,106 @@
+#include "control/handback.h"
+
+#include "base/text.h"
+#include "control/emit.h"
+#include "control/jobs.h"
+#include "control/names.h"
+
+/* Shares of ResumeTimeout. A job whose slurmds are already starting is given a little longer. */
+static const double deadline = 0.75;
+static const double deadline_with_vms = 0.9;
+/* Seconds that a shortage or a deadlock must last, so that a passing one costs no job its place. */
+static const double shortage_grace = 10;
+static const double deadlock_grace = 5;
+
+static void hand_back(struct controller *c, struct waiter *waiter, const char *why)
+{
+    /* Retired first, or Slurm would put the job straight back on the same names. */
+    for (size_t i = 0; i < waiter_name_count(waiter); i++) {
+        struct name *name = waiter_name(c, waiter, i);
+
+        if (name->step.waiting)
+            name_retire(c, name, why);
+    }
+    job_return(c, waiter->job, why);
+    waiter->handed_back = true;
+}
+
+static void pinch(struct array *array)
+{
+    array->pinched = true;
+    array->pinched_at = both_kinds(array->stock.owned) + both_kinds(array->stock.ordered);
+    if (array->pinched_at < array->limit) {
+        array->limit = array->pinched_at;
+        TEXT_FORMAT(array->limit_reason, "array %s has no VM for more names yet",
+                    array->config->name);
+    }
+}
+
+void handback_hopeless(struct controller *c, struct array *array, struct waiters *waiters)
+{
+    for (size_t i = 0; i < waiters->count; i++) {
+        struct waiter *waiter = &waiters->items[i];
+
+        if (!waiter->job || !waiter->job->batch)
+            continue;
+        if (waiter->share_of_timeout >= (waiter->lacking > 0 ? deadline : deadline_with_vms)) {
+            pinch(array);
+            hand_back(c, waiter, "no VM came in time");
+        } else if (waiter->lacking > 0 && waiter->width > array->limit
+                   && (waiter->wait >= shortage_grace || job_too_wide(c, waiter->job))) {
+            hand_back(c, waiter, array->limit_reason);
+        }
+    }
+}
+
+/* The waiter to give way, or NULL while VMs may still come free without that. */
+static struct waiter *find_victim(const struct array *array, struct waiters *waiters)
+{
+    const struct stock *stock = &array->stock;
+    bool may_grow = array->limit > both_kinds(stock->owned) + both_kinds(stock->ordered);
+    const struct waiter *first = NULL;
+    struct waiter *victim = NULL;
+
+    for (size_t i = 0; i < waiters->count; i++) {
+        struct waiter *waiter = &waiters->items[i];
+
+        if (waiter->handed_back && waiter->held > 0)
+            return NULL;
+        if (waiter->handed_back || waiter->lacking == 0)
+            continue;
+        if (waiter->held > 0 && !waiter->blocked && waiter->width <= array->limit)
+            return NULL;
+        if (!first && waiter->blocked && waiter->width <= array->limit)
+            first = waiter;
+        else if (waiter->held > 0 && (!victim || waiter->job->batch || !victim->job->batch))
+            victim = waiter;
+    }
+    if (!first || !victim)
+        return NULL;
+    /* Cancelling is the last resort: not while the formula may yet grant the VMs. */
+    if (may_grow && !victim->job->batch && first->share_of_timeout < deadline)
+        return NULL;
+    /* A batch job can simply be handed back itself when its time comes. */
+    return victim->job->batch || !first->job || !first->job->batch || first->held > 0 ? victim
+                                                                                      : NULL;
+}
+
+void handback_deadlocked(struct controller *c, struct array *array, struct waiters *waiters)
+{
+    static const char why[] = "it held VMs that an older job needs, and could not get the rest";
+    struct waiter *victim = find_victim(array, waiters);
+
+    if (!victim) {
+        array->deadlocked_since = 0;
+        return;
+    }
+    if (array->deadlocked_since == 0)
+        array->deadlocked_since = c->now;
+    if (c->now < array->deadlocked_since + deadlock_grace)
+        return;
+    array->deadlocked_since = 0;
+    if (victim->job->batch)
+        hand_back(c, victim, why);
+    else
+        emit_for_job(c, COMMAND_JOB_CANCEL, victim->job, why);
+}

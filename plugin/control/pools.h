@@ -1,0 +1,22 @@
+/* pools.h - each pool's calls and what came of them. A pool has one call under way at most, and
+ * is read again after every change, so nothing is ever decided on a guess. */
+#ifndef WARMPOOL_CONTROL_POOLS_H
+#define WARMPOOL_CONTROL_POOLS_H
+
+#include "control/state.h"
+
+void pools_take_news(struct controller *c, const struct pool_news *news);
+/* Read the pools that are due: often while something is changing, seldom otherwise. */
+void pools_read(struct controller *c, struct array *array);
+
+/* Begin a call. The command is the caller's to complete. */
+struct command *pool_call(struct controller *c, struct pool *pool, enum command_kind kind,
+                          const char *reason);
+/* The larger of what the pool says it has and what it lists; no target may be below this. */
+int pool_size(const struct pool *pool, enum vm_kind kind);
+/* VMs that we asked for and still expect. */
+int pool_ordered(const struct controller *c, const struct pool *pool, enum vm_kind kind);
+/* Have none of its VMs bound for as long as the cloud takes to show which are leaving. */
+void pool_unsettle(const struct controller *c, struct pool *pool);
+
+#endif

@@ -1,0 +1,332 @@
+#include "control/resizing.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "control/emit.h"
+#include "control/pools.h"
+#include "control/supply.h"
+#include "control/vm.h"
+
+/* A resize locks its pool for much of a boot, so a burst of jobs is gathered into one: until
+ * the want has not risen for a moment, but no longer than the limit. */
+static const double gather_pause = 1;
+static const double gather_limit = 4;
+/* A change is decided only on a reading this young. */
+static const double reading_life = 5;
+static const double unwanted_grace = 3;
+/* A removal that takes longer than this is stopped when it keeps jobs from getting VMs. */
+static const double removal_patience = 60;
+static const double first_removal_retry = 60;
+static const double longest_removal_retry = 900;
+
+static bool may_call(const struct controller *c, const struct pool *pool)
+{
+    return pool->current && !supply_pool_off_limits(c, pool) && c->now >= pool->change_again_at;
+}
+
+static bool is_free(const struct controller *c, const struct pool *pool)
+{
+    return may_call(c, pool) && pool->work == WORK_NONE && pool->view.state == POOL_STEADY;
+}
+
+/* Whether a change can go out now; if not, a reading is asked for, and then it can. */
+static bool up_to_date(const struct controller *c, struct pool *pool)
+{
+    bool young = c->now <= pool->answered_at + reading_life;
+
+    pool->read_wanted |= !young && !pool->calling;
+    return young && !pool->calling;
+}
+
+static void begin(struct controller *c, struct pool *pool, enum pool_work work)
+{
+    pool->work = work;
+    pool->work_since = c->now;
+    pool->stopped = false;
+    pool->retrying_removal = false;
+    pool->unwanted_since = 0;
+    memset(pool->bought, 0, sizeof pool->bought);
+}
+
+/* Also a Spot VM that we have not heard from, which an earlier daemon may have given a job. */
+static bool has_spot_in_use(const struct pool *pool)
+{
+    for (size_t i = 0; i < pool->vm_count; i++) {
+        const struct vm *vm = pool->vms[i];
+
+        if (vm->cloud.kind == VM_SPOT
+            && (vm->name || (!vm->agent.claim_settled && !vm->seen_booting && !vm->condemned)))
+            return true;
+    }
+    return false;
+}
+
+/* Both targets are worked out afresh. Spot can arrive at any moment, and a target below the
+ * count lets Batch pick a victim, so the Spot target is not lowered under a job. */
+static void resize(struct controller *c, struct pool *pool, const int count[VM_KINDS],
+                   const char *why)
+{
+    begin(c, pool, both_kinds(count) > 0 ? WORK_GROWING : WORK_TIDYING);
+    struct command *command = pool_call(c, pool, COMMAND_POOL_RESIZE, why);
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        pool->bought[kind] = count[kind];
+        pool->goal[kind] = pool_size(pool, kind) + count[kind];
+        command->pool.target[kind] = pool->goal[kind];
+    }
+    if (pool->goal[VM_SPOT] >= pool->view.target[VM_SPOT])
+        return;
+    if (has_spot_in_use(pool))
+        command->pool.target[VM_SPOT] = pool->view.target[VM_SPOT];
+    else if (pool_size(pool, VM_SPOT) > 0)
+        pool_unsettle(c, pool);
+}
+
+static bool has_leaving_vms(const struct pool *pool)
+{
+    for (size_t i = 0; i < pool->vm_count; i++)
+        if (pool->vms[i]->removing)
+            return true;
+    return false;
+}
+
+static bool gathered(const struct controller *c, struct array *array)
+{
+    int want = both_kinds(array->want);
+
+    if (want > array->want_seen)
+        array->want_rose_at = c->now;
+    if (array->want_seen == 0)
+        array->wanting_since = c->now;
+    array->want_seen = want;
+    return want > 0
+           && (c->now >= array->want_rose_at + gather_pause
+               || c->now >= array->wanting_since + gather_limit);
+}
+
+static int share_for(const struct controller *c, const struct pool *pool, int count[VM_KINDS])
+{
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        count[kind] = supply_allowance(c, pool, kind, pool->array->want[kind]);
+    if (pool->tripped && count[VM_DEDICATED] > 0)
+        count[VM_SPOT] = 0;
+    return both_kinds(count);
+}
+
+static void buy_from(struct controller *c, struct pool *pool, const int count[VM_KINDS])
+{
+    struct array *array = pool->array;
+    char why[REASON_SIZE];
+
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        array->want[kind] -= count[kind];
+    /* Even if it has to wait for a reading, the order is this pool's, which comes first. */
+    if (!up_to_date(c, pool))
+        return;
+    TEXT_FORMAT(
+        why,
+        "buying %d dedicated%s and %d Spot: %d nodes are needed, and the targets are %d and %d",
+        count[VM_DEDICATED], array->fallback_due ? " (standing in for Spot)" : "", count[VM_SPOT],
+        array->demand.needed, array->targets.applied[VM_DEDICATED],
+        array->targets.applied[VM_SPOT]);
+    resize(c, pool, count, why);
+    array->want_seen -= both_kinds(count);
+    if (count[VM_DEDICATED] > 0) {
+        array->stand_ins = array->stand_in_goal;
+        array->fallback_due = false;
+    }
+}
+
+static void buy(struct controller *c, struct array *array)
+{
+    int count[VM_KINDS];
+
+    /* How Batch counts leaving VMs against a target is unknown, so such a pool comes last. */
+    for (int with_leaving = 0; with_leaving < 2; with_leaving++)
+        FOR_EACH_POOL (pool, array)
+            if (is_free(c, pool) && has_leaving_vms(pool) == with_leaving
+                && share_for(c, pool, count) > 0)
+                buy_from(c, pool, count);
+}
+
+static void stop(struct controller *c, struct pool *pool, const char *why)
+{
+    if (up_to_date(c, pool))
+        pool_call(c, pool, COMMAND_POOL_STOP, why);
+}
+
+static bool may_stop(const struct controller *c, const struct pool *pool, enum pool_work work)
+{
+    return pool->work == work && pool->view.state == POOL_RESIZING && !pool->stopped
+           && may_call(c, pool) && c->now >= pool->unsettled_until;
+}
+
+static void clear_the_way(struct controller *c, struct array *array)
+{
+    int count[VM_KINDS];
+
+    FOR_EACH_POOL (pool, array) {
+        bool stuck = pool->work == WORK_REMOVING
+                     && (pool->retrying_removal || c->now > pool->work_since + removal_patience);
+
+        if (share_for(c, pool, count) > 0 && (!stuck || pool->stopped))
+            return;
+    }
+    FOR_EACH_POOL (pool, array) {
+        if (may_stop(c, pool, WORK_REMOVING) && share_for(c, pool, count) > 0) {
+            stop(c, pool, "a removal is stuck, and no other pool can take a purchase");
+            return;
+        }
+    }
+}
+
+static void give_up_on_late_spot(struct controller *c, struct pool *pool)
+{
+    const struct array_config *config = pool->array->config;
+
+    if (pool->work != WORK_GROWING || pool->bought[VM_SPOT] == 0 || !pool->current || pool->stopped
+        || pool->array->stand_ins >= config->spot_fallback_count
+        || c->now < pool->work_since + config->spot_fallback_after
+        || pool_size(pool, VM_SPOT) >= pool->goal[VM_SPOT])
+        return;
+    pool->bought[VM_SPOT] = 0;
+    supply_refused(c, pool, VM_SPOT, true, "none came within SpotFallbackAfter");
+}
+
+/* Stopping ends the whole order, so it pays only when none of it is wanted. */
+static void withdraw(struct controller *c, struct pool *pool)
+{
+    int *unwanted = pool->array->unwanted;
+    int ordered[VM_KINDS];
+    bool outstanding = false;
+    bool wanted = false;
+
+    if (pool->work != WORK_GROWING || pool->stopped)
+        return;
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        ordered[kind] = pool_ordered(c, pool, kind);
+        wanted |= ordered[kind] > max_int(0, unwanted[kind]);
+        outstanding |= pool->view.target[kind] > pool_size(pool, kind);
+    }
+    if (wanted || !outstanding) {
+        pool->unwanted_since = 0;
+        return;
+    }
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        unwanted[kind] -= ordered[kind];
+    if (pool->unwanted_since == 0)
+        pool->unwanted_since = c->now;
+    if (may_stop(c, pool, WORK_GROWING) && c->now >= pool->unwanted_since + unwanted_grace)
+        stop(c, pool, "nobody needs the VMs that are still on order");
+}
+
+static bool busy_name_has_address(const struct array *array, const struct vm *vm)
+{
+    FOR_EACH_NAME (name, array)
+        if ((name->view->allocated || name->view->completing)
+            && text_equal(name->view->address, vm->cloud.address))
+            return true;
+    return false;
+}
+
+static bool holds_no_job(const struct controller *c, const struct vm *vm)
+{
+    const struct array *array = vm->pool->array;
+
+    if (!vm_silent(c, vm))
+        return vm_nameless(c, vm);
+    /* A silent agent cannot confirm anything, so Slurm's word must do. */
+    if (vm->name && (vm->bond != BOND_RELEASING || vm->name->view->power == NAME_ON))
+        return false;
+    return !busy_name_has_address(array, vm);
+}
+
+static bool due_for_removal(const struct controller *c, const struct vm *vm, bool retry)
+{
+    if (vm->missed > 0 || (vm->cloud.state == CLOUD_VM_LEAVING) != retry)
+        return false;
+    if (retry)
+        return c->now
+                   >= vm->removal_at
+                          + back_off(first_removal_retry, vm->removal_count, longest_removal_retry)
+               && holds_no_job(c, vm);
+    if (vm->removing
+        && c->now < vm->removal_at + back_off(2, vm->removal_count, longest_removal_retry))
+        return false;
+    return (vm->surplus || vm->condemned || vm->removing) && holds_no_job(c, vm);
+}
+
+static void remove_vms(struct controller *c, struct pool *pool, bool retry)
+{
+    struct vm *chosen[REMOVAL_LIMIT];
+    size_t count = 0;
+    char why[REASON_SIZE];
+
+    if (!is_free(c, pool))
+        return;
+    for (size_t i = 0; i < pool->vm_count && count < REMOVAL_LIMIT; i++)
+        if (due_for_removal(c, pool->vms[i], retry))
+            chosen[count++] = pool->vms[i];
+    if (count == 0 || !up_to_date(c, pool))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        struct vm *vm = chosen[i];
+
+        if (!vm->removing)
+            vm_explain(c, vm, "above the target, and idle for %.0f s", c->now - vm->idle_since);
+        vm->removing = true;
+        vm->removal_count++;
+        vm->removal_at = c->now;
+        pool->removal[i] = vm->cloud.id;
+    }
+    TEXT_FORMAT(why, retry ? "%zu still leaving: asking again" : "%zu idle or unfit", count);
+    begin(c, pool, WORK_REMOVING);
+    pool->retrying_removal = retry;
+    struct command *command = pool_call(c, pool, COMMAND_POOL_REMOVE, why);
+    command->pool.vms = pool->removal;
+    command->pool.vm_count = count;
+}
+
+/* A target left above the count brings VMs that nobody waits for any more. */
+static void tidy(struct controller *c, struct pool *pool)
+{
+    static const int nothing[VM_KINDS] = {0};
+    int spot = pool_size(pool, VM_SPOT);
+
+    if (!is_free(c, pool) || has_leaving_vms(pool) || pool->unlisted_since > 0)
+        return;
+    if (pool->view.target[VM_SPOT] > spot && has_spot_in_use(pool))
+        return;
+    if ((pool->view.target[VM_DEDICATED] != pool_size(pool, VM_DEDICATED)
+         || pool->view.target[VM_SPOT] != spot)
+        && up_to_date(c, pool))
+        resize(c, pool, nothing, "withdrawing what was left of an order");
+}
+
+void resizing_act(struct controller *c, struct array *array)
+{
+    bool wanting = both_kinds(array->want) > 0;
+    bool buying = gathered(c, array);
+
+    c->hurried |= wanting && !buying;
+    FOR_EACH_POOL (pool, array) {
+        give_up_on_late_spot(c, pool);
+        remove_vms(c, pool, false);
+    }
+    if (buying) {
+        buy(c, array);
+        clear_the_way(c, array);
+    }
+    /* The last pool's order is the likeliest to be the newest, and so the cheapest to lose. */
+    for (size_t i = array->pool_count; i-- > 0;)
+        withdraw(c, &array->pools[i]);
+    FOR_EACH_POOL (pool, array) {
+        int count[VM_KINDS];
+
+        if (wanting && (pool->read_wanted || share_for(c, pool, count) > 0))
+            continue;
+        remove_vms(c, pool, true);
+        tidy(c, pool);
+    }
+}

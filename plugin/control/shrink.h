@@ -1,0 +1,12 @@
+/* shrink.h - which VMs go when an array is above its targets */
+#ifndef WARMPOOL_CONTROL_SHRINK_H
+#define WARMPOOL_CONTROL_SHRINK_H
+
+#include "control/state.h"
+
+/* Before VMs are handed out: retire busy ones above the target, or take them back. */
+void shrink_busy(struct controller *c, struct array *array);
+/* After: mark the idle ones that nobody was promised as surplus. */
+void shrink_idle(struct controller *c, struct array *array);
+
+#endif

@@ -1,0 +1,193 @@
+#include "control/sizing.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "control/pools.h"
+#include "control/supply.h"
+#include "control/targets.h"
+#include "control/vm.h"
+
+/* An agent that is merely restarting is back well within this. */
+static const double silence_to_write_off = 30;
+
+static bool is_stuck(const struct controller *c, const struct vm *vm)
+{
+    const struct name_view *view = vm->name ? vm->name->view : NULL;
+
+    if (vm->retiring || vm->suspect || vm_silent_for(c, vm) > silence_to_write_off)
+        return true;
+    return view && view->power == NAME_ON && !view->power_down_requested
+           && (view->reserved || view->never_suspend);
+}
+
+static void count_vm(const struct controller *c, const struct vm *vm, struct stock *stock)
+{
+    enum vm_kind kind = vm->cloud.kind;
+
+    stock->billed += !vm->removing && vm->cloud.state != CLOUD_VM_PREEMPTED;
+    if (!vm_owned(vm))
+        return;
+    stock->owned[kind]++;
+    stock->booting += vm_booting(vm);
+    stock->retiring[kind] += vm->retiring;
+    if (!vm_has_job(vm)) {
+        stock->stuck[kind] += is_stuck(c, vm);
+    } else if (!vm->retiring) {
+        stock->busy[kind]++;
+        stock->refilled += kind == VM_DEDICATED && vm->name->view->power == NAME_ON
+                           && (vm->finished_job || vm->pool->array->demand.queued > 0);
+    }
+}
+
+void sizing_take_stock(struct controller *c, struct array *array)
+{
+    struct stock *stock = &array->stock;
+
+    *stock = (struct stock){0};
+    FOR_EACH_VM (vm, array)
+        count_vm(c, vm, stock);
+    FOR_EACH_POOL (pool, array)
+        for (int kind = 0; kind < VM_KINDS; kind++)
+            stock->ordered[kind] += pool_ordered(c, pool, (enum vm_kind)kind);
+}
+
+static int clamp(int value, int low, int high)
+{
+    return max_int(low, min_int(value, high));
+}
+
+/* The targets, raised to make up for VMs that others keep idle, as far as the ceiling allows.
+ * Otherwise one drained node would stall a queue whose formula counts jobs. */
+static void working_targets(const struct array *array, int target[VM_KINDS])
+{
+    const int *applied = array->targets.applied;
+    int stuck = both_kinds(array->stock.stuck) - both_kinds(array->stock.retiring);
+    int extra = clamp(array->demand.needed + stuck - both_kinds(applied), 0,
+                      min_int(stuck, targets_ceiling(array) - both_kinds(applied)));
+    int spot = min_int(extra, targets_ceiling_of(array, VM_SPOT) - applied[VM_SPOT]);
+
+    target[VM_SPOT] = applied[VM_SPOT] + spot;
+    target[VM_DEDICATED] = applied[VM_DEDICATED] + extra - spot;
+}
+
+/* Stand-ins are a number, not particular VMs: that many of the dedicated ones above the target. */
+static void settle_stand_ins(struct array *array, const int target[VM_KINDS], int dedicated)
+{
+    int spot_use = target[VM_SPOT];
+
+    if (!array->config->spot_buy_ahead)
+        spot_use = min_int(spot_use, array->demand.needed - target[VM_DEDICATED]);
+    array->stand_ins = clamp(array->stand_ins, 0, dedicated - target[VM_DEDICATED]);
+    int replaced = clamp(array->stock.owned[VM_SPOT] + array->stand_ins - spot_use, 0,
+                         min_int(array->spot_arrivals, array->stand_ins));
+    array->stand_ins -= replaced;
+    array->shrink_due |= replaced > 0;
+    array->spot_arrivals = 0;
+    array->preempted = clamp(array->preempted, 0, target[VM_SPOT] - array->stock.owned[VM_SPOT]);
+}
+
+/* The Spot VMs, old and new, that have a use if `kept` stand-ins stay. */
+static int spot_use(const struct array *array, const int target[VM_KINDS], int dedicated, int kept)
+{
+    int serving = max_int(target[VM_DEDICATED], dedicated) - (array->stand_ins - kept);
+    int unmet = array->demand.needed + both_kinds(array->stock.stuck) - serving;
+    int allowed = target[VM_SPOT] - kept;
+
+    return max_int(0, array->config->spot_buy_ahead ? allowed : min_int(allowed, unmet));
+}
+
+static void plan_purchases(struct array *array)
+{
+    const struct stock *stock = &array->stock;
+    int dedicated = stock->owned[VM_DEDICATED] + stock->ordered[VM_DEDICATED];
+    int spot = stock->owned[VM_SPOT] + stock->ordered[VM_SPOT];
+    int target[VM_KINDS];
+
+    working_targets(array, target);
+    settle_stand_ins(array, target, dedicated);
+    int stand_ins = array->stand_ins;
+    int gap = spot_use(array, target, dedicated, stand_ins) - spot;
+    int fallback = clamp(gap, 0, array->config->spot_fallback_count - stand_ins);
+
+    array->fallback_due &= fallback > 0;
+    array->stand_in_goal = stand_ins + (array->fallback_due ? fallback : 0);
+    array->want[VM_DEDICATED] = target[VM_DEDICATED] + array->stand_in_goal - dedicated;
+    if (array->want[VM_DEDICATED] <= 0)
+        array->stand_ins = array->stand_in_goal;
+
+    /* Stand-ins that the queue keeps busy would stay for ever unless Spot were tried again. */
+    int replaceable = array->config->spot_buy_ahead ? stock->owned[VM_DEDICATED] : stock->refilled;
+    replaceable = clamp(replaceable, 0,
+                        min_int(stand_ins, stock->owned[VM_DEDICATED] - target[VM_DEDICATED]));
+    array->want[VM_SPOT] = spot_use(array, target, dedicated, stand_ins - replaceable) - spot;
+
+    int without_stand_ins = spot_use(array, target, dedicated, 0);
+    array->unwanted[VM_SPOT] = spot - without_stand_ins;
+    array->unwanted[VM_DEDICATED] =
+        dedicated - target[VM_DEDICATED]
+        - clamp(without_stand_ins - stock->owned[VM_SPOT], 0, stand_ins);
+
+    int room = array->config->max_count - stock->billed - both_kinds(stock->ordered);
+    array->want[VM_DEDICATED] = clamp(array->want[VM_DEDICATED], 0, room);
+    if (array->fallback_due)
+        array->want[VM_SPOT] -= fallback;
+    array->want[VM_SPOT] = clamp(array->want[VM_SPOT], 0, room - array->want[VM_DEDICATED]);
+}
+
+/* How many VMs the cloud's present troubles leave us. */
+static int obtainable(const struct controller *c, const struct array *array)
+{
+    const int *owned = array->stock.owned;
+    int dedicated = targets_ceiling_of(array, VM_DEDICATED);
+    int spot = targets_ceiling_of(array, VM_SPOT);
+
+    if (supply_blocked(c, array, VM_SPOT)) {
+        dedicated += clamp(spot - owned[VM_SPOT], 0, array->config->spot_fallback_count);
+        spot = 0;
+    }
+    if (supply_blocked(c, array, VM_DEDICATED))
+        dedicated = 0;
+    return max_int(dedicated, owned[VM_DEDICATED]) + max_int(spot, owned[VM_SPOT]);
+}
+
+static void set_limit(struct controller *c, struct array *array)
+{
+    const struct stock *stock = &array->stock;
+    int owned = both_kinds(stock->owned);
+    int have = owned + both_kinds(stock->ordered);
+    int from_cloud = obtainable(c, array);
+
+    array->limit = max_int(targets_ceiling(array), owned - both_kinds(stock->retiring));
+    array->problem[0] = '\0';
+    TEXT_FORMAT(array->limit_reason, "the formula allows array %s at most %d VMs",
+                array->config->name, targets_ceiling(array));
+
+    array->pinched &= have <= array->pinched_at && array->demand.total > array->demand.running;
+    if (array->pinched) {
+        array->pinched_at = have;
+        if (have < array->limit)
+            TEXT_FORMAT(array->limit_reason, "array %s has no VM for more names yet",
+                        array->config->name);
+        array->limit = min_int(array->limit, have);
+    }
+    if (from_cloud < targets_ceiling(array)) {
+        array->limit = min_int(array->limit, from_cloud);
+        supply_describe(c, array, array->problem);
+        TEXT_COPY(array->limit_reason, array->problem);
+    }
+}
+
+void sizing_plan(struct controller *c, struct array *array)
+{
+    plan_purchases(array);
+    supply_expire(c, array);
+    set_limit(c, array);
+}
+
+void sizing_plan_blind(struct controller *c, struct array *array)
+{
+    array->limit = 0;
+    supply_describe(c, array, array->problem);
+    TEXT_COPY(array->limit_reason, array->problem);
+}
