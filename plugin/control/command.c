@@ -10,6 +10,11 @@ bool command_is_for_name(enum command_kind kind)
     return kind <= COMMAND_POWER_DOWN || (kind >= COMMAND_FAIL && kind <= COMMAND_RESUME);
 }
 
+bool command_is_for_pool(enum command_kind kind)
+{
+    return kind >= COMMAND_POOL_READ && kind <= COMMAND_POOL_REMOVE;
+}
+
 bool command_changes_jobs(enum command_kind kind)
 {
     if (command_is_for_name(kind))

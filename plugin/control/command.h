@@ -82,6 +82,7 @@ struct command {
 
 bool command_is_for_slurm(enum command_kind kind);
 bool command_is_for_name(enum command_kind kind);
+bool command_is_for_pool(enum command_kind kind);
 bool command_changes_jobs(enum command_kind kind);
 /* "hold", "resize" and so on; static. */
 const char *command_kind_name(enum command_kind kind);

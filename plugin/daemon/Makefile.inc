@@ -1,0 +1,14 @@
+sbin_PROGRAMS += warmpoold
+warmpoold_SOURCES = \
+	plugin/daemon/agents.c plugin/daemon/agents.h \
+	plugin/daemon/cloud.c plugin/daemon/cloud.h \
+	plugin/daemon/daemon.c plugin/daemon/daemon.h \
+	plugin/daemon/lock.c plugin/daemon/lock.h \
+	plugin/daemon/main.c \
+	plugin/daemon/prologs.c plugin/daemon/prologs.h \
+	plugin/daemon/records.c plugin/daemon/records.h \
+	plugin/daemon/requests.c plugin/daemon/requests.h
+warmpoold_LDADD = libslurmlink.a libcloud.a libstore.a libagentwire.a libreportwire.a libwire.a \
+	libcontrol.a libconfig.a libtemplate.a libformula.a libbase.a \
+	$(SLURM_LIBS) $(CURL_LIBS) $(CRYPTO_LIBS) $(JSON_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) \
+	$(MUNGE_LIBS) $(SYSTEMD_LIBS) -lpthread

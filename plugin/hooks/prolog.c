@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "hooks/hook.h"
 #include "wire/control_client.h"
@@ -62,28 +63,34 @@ static int run_site_prolog(char *program, char **argv)
     return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS_BASE + WTERMSIG(status);
 }
 
-static int wait_for_nodes(const struct config *config, struct error *err)
+/* `began` lets the daemon allow for the time that the site's program has used up. */
+static int wait_for_nodes(const struct config *config, double began, struct error *err)
 {
     const char *job = getenv("SLURM_JOB_ID");
     const char *nodes = getenv("SLURM_JOB_NODELIST");
     struct buf ours = {0};
     struct buf others = {0};
+    struct buf argument = {0};
     long id = 0;
 
     if (!job || !nodes || !text_to_long(job, 1, UINT32_MAX, &id))
         return error_set(err, "SLURM_JOB_ID and SLURM_JOB_NODELIST do not describe a job");
     int rc = hook_split_names(config, nodes, &ours, &others, err);
+    buf_printf(&argument, "%ld %.0f %s", id, clock_steady() - began, buf_text(&ours));
     if (rc == 0 && ours.len > 0
-        && control_call(config->socket_path, CONTROL_PROLOG, job, daemon_timeout, NULL, err)
+        && control_call(config->socket_path, CONTROL_PROLOG, buf_text(&argument), daemon_timeout,
+                        NULL, err)
                != CONTROL_OK)
         rc = -1;
     buf_free(&ours);
     buf_free(&others);
+    buf_free(&argument);
     return rc < 0 ? error_prefix(err, "job %ld", id) : 0;
 }
 
 int main(int argc, char **argv)
 {
+    double began = clock_steady();
     int status = EXIT_SUCCESS;
     struct error err;
 
@@ -98,7 +105,7 @@ int main(int argc, char **argv)
     struct config *config = load_config(&err);
     if (config && config->site_prolog_program)
         status = run_site_prolog(config->site_prolog_program, argv);
-    if (!config || (status == EXIT_SUCCESS && wait_for_nodes(config, &err) < 0))
+    if (!config || (status == EXIT_SUCCESS && wait_for_nodes(config, began, &err) < 0))
         hook_log(LEVEL_WARNING, "not waiting for the nodes: %s", err.text);
     config_destroy(config);
     return status;

@@ -1,0 +1,255 @@
+#include "daemon/agents.h"
+
+#include <event2/event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "base/clock.h"
+#include "base/grow.h"
+#include "base/text.h"
+#include "wire/agent_server.h"
+
+enum {
+    KEY_SIZE = 24 + VM_ID_SIZE
+};
+
+static const double hold_time = AGENT_POLL_SECONDS - 2;
+/* For a VM that no listing has shown yet. */
+static const double stranger_hold_time = 0.5;
+
+/* One VM's agent. The timer ends its call, or forgets it when no call has followed. */
+struct caller {
+    LIST_ENTRY(caller) link;
+    struct agents *agents;
+    char key[KEY_SIZE];
+    size_t pool;
+    struct agent_call *call;
+    struct event *timer;
+    struct agent_report last; /* without its signals */
+    bool known;               /* the controller was told of the last report */
+    bool routine;             /* its last call simply ran out */
+};
+
+struct agents {
+    struct daemon *daemon;
+    struct agent_server *server;
+    LIST_HEAD(, caller) callers;
+    struct strmap index;
+    struct agent_news *news;
+    size_t news_count;
+    size_t news_capacity;
+};
+
+static void make_key(char key[KEY_SIZE], size_t pool, const char *vm)
+{
+    text_format(key, KEY_SIZE, "%zu/%s", pool, vm);
+}
+
+static void set_timer(struct caller *caller, double seconds)
+{
+    struct timeval delay = clock_timeval(seconds);
+
+    evtimer_add(caller->timer, &delay);
+}
+
+static void forget(struct caller *caller)
+{
+    strmap_remove(&caller->agents->index, caller->key);
+    LIST_REMOVE(caller, link);
+    event_free(caller->timer);
+    free(caller);
+}
+
+static void call_ended(struct caller *caller, bool routine)
+{
+    caller->call = NULL;
+    caller->routine = routine;
+    set_timer(caller, AGENT_POLL_SECONDS);
+}
+
+static void time_is_up(int fd, short what, void *context)
+{
+    struct caller *caller = context;
+
+    (void)fd;
+    (void)what;
+    if (!caller->call) {
+        forget(caller);
+        return;
+    }
+    agent_call_ask_again(caller->call);
+    call_ended(caller, caller->known);
+}
+
+static struct caller *find_or_add(struct agents *agents, size_t pool, const char *vm)
+{
+    char key[KEY_SIZE];
+
+    make_key(key, pool, vm);
+    struct caller *caller = strmap_get(&agents->index, key);
+    if (caller || !(caller = calloc(1, sizeof *caller)))
+        return caller;
+    caller->agents = agents;
+    caller->pool = pool;
+    TEXT_COPY(caller->key, key);
+    caller->timer = evtimer_new(agents->daemon->base, time_is_up, caller);
+    if (!caller->timer || strmap_put(&agents->index, caller->key, caller) < 0) {
+        if (caller->timer)
+            event_free(caller->timer);
+        free(caller);
+        return NULL;
+    }
+    LIST_INSERT_HEAD(&agents->callers, caller, link);
+    return caller;
+}
+
+static int add_news(struct agents *agents, size_t pool, const struct agent_report *report,
+                    bool hung_up)
+{
+    struct agent_news news = {.pool = pool, .hung_up = hung_up, .report = *report};
+    size_t size = report->signal_count * sizeof *report->signals;
+
+    news.report.signals = NULL;
+    if (GROW(agents->news, agents->news_capacity, agents->news_count + 1) < 0
+        || (size > 0 && !(news.report.signals = malloc(size))))
+        return -1;
+    if (size > 0)
+        memcpy(news.report.signals, report->signals, size);
+    agents->news[agents->news_count++] = news;
+    return 0;
+}
+
+static bool says_the_same(const struct agent_report *a, const struct agent_report *b)
+{
+    return text_equal(a->name, b->name) && text_equal(a->boot_id, b->boot_id)
+           && a->start == b->start && a->evicting == b->evicting;
+}
+
+static void hold_call(struct caller *caller, struct agent_call *call,
+                      const struct agent_report *report, bool known)
+{
+    if (caller->call)
+        agent_call_refuse(caller->call, "a newer call has come from the same VM");
+    /* Thousands of agents that only say that they are alive can wait for the next step. */
+    if (known && !(caller->routine && says_the_same(&caller->last, report)))
+        daemon_wake(caller->agents->daemon);
+    caller->call = call;
+    caller->known = known;
+    caller->routine = false;
+    caller->last = *report;
+    caller->last.signals = NULL;
+    caller->last.signal_count = 0;
+    agent_call_set_data(call, caller);
+    set_timer(caller, known ? hold_time : stranger_hold_time);
+}
+
+static void take_report(struct agent_call *call, const struct agent_report *report,
+                        const char *peer, void *context)
+{
+    struct agents *agents = context;
+    struct daemon *daemon = agents->daemon;
+    int pool = config_find_pool(daemon->config, report->pool);
+    char why[2 * REASON_SIZE];
+
+    if (pool < 0) {
+        TEXT_FORMAT(why, "pool %s is not one of this cluster's", report->pool);
+        agent_call_refuse(call, why);
+        return;
+    }
+    /* Every node has the MUNGE key, so only the address tells one VM from another. */
+    const char *address = controller_vm_address(daemon->controller, (size_t)pool, report->vm);
+    if (address && !text_equal(address, peer)) {
+        TEXT_FORMAT(why, "the call came from %s, which is not the address of VM %s", peer,
+                    report->vm);
+        agent_call_refuse(call, why);
+        return;
+    }
+    struct caller *caller = find_or_add(agents, (size_t)pool, report->vm);
+    if (caller)
+        hold_call(caller, call, report,
+                  address && add_news(agents, (size_t)pool, report, false) == 0);
+    else
+        agent_call_refuse(call, "the daemon is out of memory");
+}
+
+static void take_hang_up(struct agent_call *call, void *context)
+{
+    struct agents *agents = context;
+    struct caller *caller = agent_call_data(call);
+
+    if (!caller)
+        return;
+    /* Without the news the controller notices the silence all the same, only later. */
+    if (caller->known && add_news(agents, caller->pool, &caller->last, true) == 0)
+        daemon_wake(agents->daemon);
+    forget(caller);
+}
+
+struct agents *agents_create(struct daemon *daemon, uid_t slurmd_user, struct error *err)
+{
+    const uid_t uids[] = {0, slurmd_user};
+    struct agents *agents = calloc(1, sizeof *agents);
+
+    if (!agents) {
+        error_no_memory(err);
+        return NULL;
+    }
+    const struct agent_server_options options = {
+        .address = daemon->config->agent_address,
+        .port = daemon->config->agent_port,
+        .munge_socket = daemon->config->munge_socket,
+        .uids = uids,
+        .uid_count = COUNT_OF(uids),
+        .report = take_report,
+        .hung_up = take_hang_up,
+        .context = agents,
+    };
+    agents->daemon = daemon;
+    agents->server = agent_server_create(daemon->base, &options, err);
+    if (agents->server)
+        return agents;
+    free(agents);
+    return NULL;
+}
+
+void agents_destroy(struct agents *agents)
+{
+    if (!agents)
+        return;
+    agent_server_destroy(agents->server);
+    for (struct caller *caller = LIST_FIRST(&agents->callers), *next; caller; caller = next) {
+        next = LIST_NEXT(caller, link);
+        event_free(caller->timer);
+        free(caller);
+    }
+    agents_drop_news(agents);
+    strmap_free(&agents->index);
+    free(agents->news);
+    free(agents);
+}
+
+void agents_order(struct agents *agents, const struct command *command)
+{
+    char key[KEY_SIZE];
+
+    make_key(key, command->agent.pool, command->agent.vm);
+    struct caller *caller = strmap_get(&agents->index, key);
+    if (!caller || !caller->call || !caller->known)
+        return;
+    agent_call_answer(caller->call, &command->agent.order);
+    call_ended(caller, false);
+}
+
+void agents_lend_news(const struct agents *agents, struct observation *observation)
+{
+    observation->agents = agents->news;
+    observation->agent_count = agents->news_count;
+}
+
+void agents_drop_news(struct agents *agents)
+{
+    for (size_t i = 0; i < agents->news_count; i++)
+        free(agents->news[i].report.signals);
+    agents->news_count = 0;
+}

@@ -1,0 +1,112 @@
+#include "daemon/cloud.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cloud/provider.h"
+
+struct pool_context {
+    struct cloud *cloud;
+    size_t pool;
+};
+
+/* A pool has one call under way at most, so there is never more news than there are pools. */
+struct cloud {
+    struct daemon *daemon;
+    struct provider *provider;
+    struct pool_context *contexts;
+    struct pool_news *news;
+    size_t news_count;
+};
+
+struct cloud *cloud_create(struct daemon *daemon, struct error *err)
+{
+    size_t pools = daemon->config->pool_count;
+    struct cloud *cloud = calloc(1, sizeof *cloud);
+
+    if (!cloud) {
+        error_no_memory(err);
+        return NULL;
+    }
+    cloud->daemon = daemon;
+    cloud->contexts = calloc(pools + 1, sizeof *cloud->contexts);
+    cloud->news = calloc(pools + 1, sizeof *cloud->news);
+    if (!cloud->contexts || !cloud->news)
+        error_no_memory(err);
+    else
+        cloud->provider = provider_create(daemon->base, daemon->config, err);
+    if (!cloud->provider) {
+        cloud_destroy(cloud);
+        return NULL;
+    }
+    for (size_t i = 0; i < pools; i++)
+        cloud->contexts[i] = (struct pool_context){cloud, i};
+    return cloud;
+}
+
+void cloud_destroy(struct cloud *cloud)
+{
+    if (!cloud)
+        return;
+    provider_destroy(cloud->provider);
+    cloud_drop_news(cloud);
+    free(cloud->contexts);
+    free(cloud->news);
+    free(cloud);
+}
+
+static void take_result(const struct provider_result *result, void *argument)
+{
+    const struct pool_context *context = argument;
+    struct cloud *cloud = context->cloud;
+    struct pool_news *news = &cloud->news[cloud->news_count++];
+
+    *news = (struct pool_news){.pool = context->pool, .outcome = result->outcome};
+    if (result->outcome != CLOUD_DONE)
+        TEXT_COPY(news->error, result->error);
+    if (result->view)
+        news->view = *result->view;
+    daemon_wake(cloud->daemon);
+}
+
+static int start_call(struct cloud *cloud, const struct command *command, struct error *err)
+{
+    struct pool_context *context = &cloud->contexts[command->pool.index];
+    const char *pool = cloud->daemon->config->pools[command->pool.index].id;
+    const char *version = command->pool.version;
+
+    switch (command->kind) {
+    case COMMAND_POOL_RESIZE:
+        return provider_resize(cloud->provider, pool, version, command->pool.target, take_result,
+                               context, err);
+    case COMMAND_POOL_STOP:
+        return provider_stop_resize(cloud->provider, pool, version, take_result, context, err);
+    case COMMAND_POOL_REMOVE:
+        return provider_remove(cloud->provider, pool, version, command->pool.vms,
+                               command->pool.vm_count, take_result, context, err);
+    default:
+        return provider_read_pool(cloud->provider, pool, take_result, context, err);
+    }
+}
+
+void cloud_carry_out(struct cloud *cloud, const struct command *command)
+{
+    struct error err;
+
+    if (command_is_for_pool(command->kind) && start_call(cloud, command, &err) < 0)
+        take_result(&(struct provider_result){.outcome = CLOUD_REFUSED, .error = err.text},
+                    &cloud->contexts[command->pool.index]);
+}
+
+void cloud_lend_news(const struct cloud *cloud, struct observation *observation)
+{
+    observation->pools = cloud->news;
+    observation->pool_count = cloud->news_count;
+}
+
+void cloud_drop_news(struct cloud *cloud)
+{
+    for (size_t i = 0; i < cloud->news_count; i++)
+        free(cloud->news[i].view.vms);
+    cloud->news_count = 0;
+}

@@ -1,0 +1,42 @@
+/* daemon.h - the event loop: gather news, step the controller, carry out its plan */
+#ifndef WARMPOOL_DAEMON_DAEMON_H
+#define WARMPOOL_DAEMON_DAEMON_H
+
+#include "config/config.h"
+#include "control/controller.h"
+#include "slurm/worker.h"
+
+struct event;
+struct event_base;
+
+/* Shared by the daemon's parts, each of which keeps its own state behind a pointer. */
+struct daemon {
+    const struct config *config;
+    struct event_base *base;
+    struct controller *controller;
+    struct slurm_worker *worker;
+    struct slurm_reading slurm;
+    struct agents *agents;
+    struct cloud *cloud;
+    struct prologs *prologs;
+    struct records *records;
+
+    struct event *step_timer;
+    double step_due;
+    double stepped_at;
+    double step_cost;
+    bool announced;
+    bool failed;
+};
+
+/* Step at the next chance. Calls that come close together make one step. */
+void daemon_wake(struct daemon *daemon);
+/* Log the cause and leave the loop. Whatever restarts us will find everything as it was. */
+void daemon_fail(struct daemon *daemon, const struct error *cause);
+
+/* Makes step_timer. The other members must be set before the loop runs. */
+int daemon_start_stepping(struct daemon *daemon, struct error *err);
+/* An event callback, for when the worker's descriptor is readable. */
+void daemon_take_slurm_reading(int fd, short what, void *context);
+
+#endif

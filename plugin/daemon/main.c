@@ -1,0 +1,261 @@
+/* warmpoold - runs beside slurmctld, and maps Slurm's node names onto the VMs of Batch pools */
+#include <event2/event.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "daemon/agents.h"
+#include "daemon/cloud.h"
+#include "daemon/daemon.h"
+#include "daemon/lock.h"
+#include "daemon/prologs.h"
+#include "daemon/records.h"
+#include "daemon/requests.h"
+
+enum {
+    EXIT_USAGE = 2,
+    CARRY_ON = -1,
+};
+
+static const char help[] =
+    "Usage: warmpoold [OPTION]...\n\n"
+    "Maps Slurm's node names onto the VMs of Azure Batch pools. Run it as SlurmUser beside\n"
+    "slurmctld. It stays in the foreground and logs to standard error.\n\n"
+    "  -c, --config FILE  default: $WARMPOOL_CONF, else warmpool.conf beside slurm.conf\n"
+    "      --check        check the configuration and the key file, and exit\n"
+    "      --standby      wait while another daemon runs, and take over when it ends\n"
+    "  -v, --verbose      also log routine actions\n"
+    "  -h, --help\n"
+    "  -V, --version\n";
+
+struct options {
+    const char *config;
+    bool check;
+    bool standby;
+    bool verbose;
+};
+
+struct process {
+    struct daemon daemon;
+    struct slurm_session *session;
+    struct control_server *control;
+    struct lock lock;
+    struct event *events[4];
+    size_t event_count;
+};
+
+static int parse_options(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {
+        {"config", required_argument, NULL, 'c'},
+        {"check", no_argument, NULL, 'k'},
+        {"standby", no_argument, NULL, 's'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {0},
+    };
+    bool wrong = false;
+
+    for (int option; (option = getopt_long(argc, argv, "c:vhV", known, NULL)) != -1;) {
+        if (option == 'h' || option == 'V') {
+            fputs(option == 'h' ? help : "warmpoold " PACKAGE_VERSION "\n", stdout);
+            return EXIT_SUCCESS;
+        }
+        wrong |= option == '?';
+        options->config = option == 'c' ? optarg : options->config;
+        options->check |= option == 'k';
+        options->standby |= option == 's';
+        options->verbose |= option == 'v';
+    }
+    if (!wrong && optind == argc)
+        return CARRY_ON;
+    fputs("Usage: warmpoold [OPTION]...; see warmpoold --help\n", stderr);
+    return EXIT_USAGE;
+}
+
+/* Each agent and each waiting prolog holds a descriptor. */
+static void prepare_process(void)
+{
+    struct rlimit files;
+    sigset_t none;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void wait_because(const struct error *cause, struct error *said)
+{
+    if (!text_equal(cause->text, said->text)) {
+        log_info("waiting: %s", cause->text);
+        sd_notifyf(0, "STATUS=Waiting: %s", cause->text);
+    }
+    *said = *cause;
+    sleep(1);
+}
+
+/* Only slurmctld can say where the lock lies, so nothing happens until it answers. */
+static int become_the_daemon(struct process *process, bool standby, struct slurm_settings *settings,
+                             struct error *err)
+{
+    struct error said = {""};
+
+    while (slurm_session_read_settings(process->session, settings, err) < 0)
+        wait_because(err, &said);
+    if (geteuid() != 0 && geteuid() != settings->slurm_user)
+        return error_set(err, "must run as SlurmUser (uid %u) or root",
+                         (unsigned)settings->slurm_user);
+    int rc = 0;
+    while ((rc = lock_acquire(&process->lock, settings->state_save_location, err)) == 0 && standby)
+        wait_because(err, &said);
+    if (rc > 0 && settings->idle_on_node_suspend)
+        log_warning("SlurmctldParameters has idle_on_node_suspend, which lifts the drain of a sick "
+                    "node when it is suspended; take it out");
+    return rc > 0 ? 0 : -1;
+}
+
+static void stop(int signal, short what, void *context)
+{
+    struct process *process = context;
+
+    (void)what;
+    log_info("stopping on signal %d; VMs and jobs are left as they are", signal);
+    sd_notify(0, "STOPPING=1");
+    event_base_loopbreak(process->daemon.base);
+}
+
+static void keep_watch(int fd, short what, void *context)
+{
+    struct process *process = context;
+    struct error err;
+
+    (void)fd;
+    (void)what;
+    if (lock_confirm(&process->lock, &err) < 0)
+        daemon_fail(&process->daemon, &err);
+    sd_notify(0, "WATCHDOG=1");
+}
+
+static int watch(struct process *process, int fd, short what, event_callback_fn callback,
+                 void *context, struct error *err)
+{
+    static const struct timeval watch_interval = {.tv_sec = 2};
+    struct event *event =
+        event_new(process->daemon.base, fd, (short)(what | EV_PERSIST), callback, context);
+
+    if (!event)
+        return error_no_memory(err);
+    process->events[process->event_count++] = event;
+    return event_add(event, what == 0 ? &watch_interval : NULL) < 0 ? error_no_memory(err) : 0;
+}
+
+static int start(struct process *process, bool standby, struct error *err)
+{
+    struct daemon *daemon = &process->daemon;
+    const struct config *config = daemon->config;
+    struct slurm_settings settings;
+
+    if (!(process->session = slurm_session_create(config, err))
+        || become_the_daemon(process, standby, &settings, err) < 0
+        || !(daemon->controller = controller_create(config, clock_steady(), err))
+        || !(daemon->records = records_create(daemon, err))
+        || !(daemon->prologs = prologs_create(daemon, err))
+        || !(daemon->agents = agents_create(daemon, settings.slurmd_user, err))
+        || !(process->control = control_server_create(daemon->base, config->socket_path,
+                                                      requests_handle, daemon, err))
+        || !(daemon->worker = slurm_worker_start(process->session, config->names.count, err))
+        || daemon_start_stepping(daemon, err) < 0
+        || watch(process, slurm_worker_fd(daemon->worker), EV_READ, daemon_take_slurm_reading,
+                 daemon, err)
+               < 0
+        || watch(process, SIGTERM, EV_SIGNAL, stop, process, err) < 0
+        || watch(process, SIGINT, EV_SIGNAL, stop, process, err) < 0
+        || watch(process, -1, 0, keep_watch, process, err) < 0)
+        return -1;
+    log_info("version " PACKAGE_VERSION ", cluster %s: %zu names on %zu pools", config->cluster,
+             config->names.count, config->pool_count);
+    return 0;
+}
+
+/* Gives false if the thread that talks to Slurm still runs, and may still use the configuration. */
+static bool tear_down(struct process *process)
+{
+    struct daemon *daemon = &process->daemon;
+
+    if (daemon->announced && !daemon->failed)
+        records_save(daemon->records);
+    for (size_t i = 0; i < process->event_count; i++)
+        event_free(process->events[i]);
+    control_server_destroy(process->control);
+    prologs_destroy(daemon->prologs);
+    agents_destroy(daemon->agents);
+    cloud_destroy(daemon->cloud);
+    records_destroy(daemon->records);
+    controller_destroy(daemon->controller);
+    slurm_reading_clear(&daemon->slurm);
+    if (daemon->step_timer)
+        event_free(daemon->step_timer);
+    if (daemon->base)
+        event_base_free(daemon->base);
+    if (!slurm_worker_destroy(daemon->worker))
+        return false;
+    slurm_session_destroy(process->session);
+    return true;
+}
+
+static int run(struct process *process, const struct options *options, struct error *err)
+{
+    struct daemon *daemon = &process->daemon;
+
+    daemon->base = event_base_new();
+    if (!daemon->base)
+        return error_no_memory(err);
+    daemon->cloud = cloud_create(daemon, err);
+    if (!daemon->cloud)
+        return -1;
+    if (options->check)
+        return 0;
+    if (start(process, options->standby, err) < 0)
+        return -1;
+    return event_base_dispatch(daemon->base) < 0 ? error_set(err, "the event loop failed") : 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {0};
+    struct process process = {0};
+    struct error err;
+    int status = parse_options(argc, argv, &options);
+
+    if (status != CARRY_ON)
+        return status;
+    /* The journal has its own timestamps. */
+    log_init("warmpoold", options.verbose ? LEVEL_DEBUG : LEVEL_INFO,
+             !options.check && !getenv("JOURNAL_STREAM"));
+    prepare_process();
+    struct config *config = config_load(options.config, CONFIG_WHOLE, &err);
+    process.daemon.config = config;
+    if (!config || run(&process, &options, &err) < 0) {
+        log_error("%s", err.text);
+        process.daemon.failed = true;
+    }
+    status = process.daemon.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (!tear_down(&process))
+        _exit(status);
+    config_destroy(config);
+    return status;
+}

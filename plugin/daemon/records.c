@@ -1,0 +1,243 @@
+#include "daemon/records.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "store/store.h"
+#include "wire/report_json.h"
+
+/* Work on the report is paced by its cost, which grows with the cluster. */
+static const double pause_per_cost = 30;
+static const double shortest_save_interval = 0.2;
+/* Even with nothing changed, so that the store tells how old it is, and its loss is noticed. */
+static const double longest_save_interval = 10;
+/* Beyond this a reading of Slurm is overdue. */
+static const double slurm_silence = 15;
+
+struct records {
+    struct daemon *daemon;
+    struct store *store;
+    char store_problem[REASON_SIZE];
+    bool unsaved;
+    double saved_at;
+    double save_cost;
+    char *json;
+    double json_good_until;
+};
+
+static void log_store_notice(struct records *records)
+{
+    struct error notice;
+
+    if (store_take_notice(records->store, &notice))
+        log_warning("%s", notice.text);
+}
+
+static void note_store_failure(struct records *records, const struct error *err)
+{
+    if (records->store_problem[0] == '\0')
+        log_error("%s; going on without the store", err->text);
+    TEXT_COPY(records->store_problem, err->text);
+}
+
+static int restore_samples(struct records *records, size_t array, struct error *err)
+{
+    struct daemon *daemon = records->daemon;
+    struct sample *samples = NULL;
+    size_t count = 0;
+    int rc = 0;
+
+    if (store_load_samples(records->store, daemon->config->arrays[array].name,
+                           clock_steady() - STORE_SAMPLE_DAYS * 86400.0, &samples, &count, err)
+        < 0)
+        note_store_failure(records, err);
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = controller_restore_sample(daemon->controller, array, &samples[i], err);
+    free(samples);
+    return rc;
+}
+
+static int restore(struct records *records, struct error *err)
+{
+    struct daemon *daemon = records->daemon;
+    struct report report = {0};
+
+    if (store_load_report(records->store, &report, err) < 0)
+        note_store_failure(records, err);
+    int rc = controller_restore(daemon->controller, &report, err);
+    report_clear(&report);
+    for (size_t i = 0; rc == 0 && i < daemon->config->array_count; i++)
+        rc = restore_samples(records, i, err);
+    log_store_notice(records);
+    return rc;
+}
+
+struct records *records_create(struct daemon *daemon, struct error *err)
+{
+    struct records *records = calloc(1, sizeof *records);
+
+    if (!records) {
+        error_no_memory(err);
+        return NULL;
+    }
+    records->daemon = daemon;
+    records->store = store_open(daemon->config->store_path, err);
+    if (records->store && restore(records, err) == 0)
+        return records;
+    records_destroy(records);
+    return NULL;
+}
+
+void records_destroy(struct records *records)
+{
+    if (!records)
+        return;
+    store_close(records->store);
+    free(records->json);
+    free(records);
+}
+
+static int make_report(const struct records *records, struct report *report, struct error *err)
+{
+    const struct slurm_reading *slurm = &records->daemon->slurm;
+
+    if (controller_report(records->daemon->controller, report, err) < 0)
+        return -1;
+    if (slurm->problem.text[0] != '\0')
+        TEXT_COPY(report->slurm_problem, slurm->problem.text);
+    else if (slurm->valid && clock_steady() > slurm->view.names_at + slurm_silence)
+        TEXT_COPY(report->slurm_problem, "slurmctld does not answer");
+    TEXT_COPY(report->store_problem, records->store_problem);
+    return 0;
+}
+
+void records_save(struct records *records)
+{
+    double began = clock_steady();
+    struct report report = {0};
+    struct error err;
+    int rc = make_report(records, &report, &err);
+
+    report.store_problem[0] = '\0';
+    if (rc < 0 || store_save_report(records->store, &report, &err) < 0) {
+        note_store_failure(records, &err);
+    } else if (records->store_problem[0] != '\0') {
+        log_info("the store can be written again");
+        records->store_problem[0] = '\0';
+    }
+    report_clear(&report);
+    log_store_notice(records);
+    records->unsaved = false;
+    records->saved_at = clock_steady();
+    records->save_cost = records->saved_at - began;
+}
+
+const char *records_report_json(struct records *records)
+{
+    double began = clock_steady();
+    struct report report = {0};
+
+    /* Anyone may ask, and as often as they like. */
+    if (records->json && began < records->json_good_until)
+        return records->json;
+    free(records->json);
+    records->json = make_report(records, &report, NULL) == 0 ? report_to_json(&report) : NULL;
+    report_clear(&report);
+    records->json_good_until = began + fmin(2, pause_per_cost * (clock_steady() - began));
+    return records->json;
+}
+
+static void record_event(struct records *records, const struct command *command,
+                         enum log_level level, const char *subject, const char *text)
+{
+    const char *array = records->daemon->config->arrays[command->array].name;
+    struct error err;
+
+    log_message(level, "%s: %s", subject, text);
+    if (level != LEVEL_DEBUG
+        && store_add_event(records->store, clock_wall(), array, subject, text, &err) < 0)
+        note_store_failure(records, &err);
+}
+
+static void record_action(struct records *records, const struct command *command,
+                          const char *subject)
+{
+    bool routine = command->kind == COMMAND_SET_ADDRESS || command->kind == COMMAND_JOB_MARK
+                   || command->kind == COMMAND_JOB_UNMARK || command->reason[0] == '\0';
+    char text[2 * REASON_SIZE];
+
+    TEXT_FORMAT(text, "%s: %s", command_kind_name(command->kind), command->reason);
+    record_event(records, command, routine ? LEVEL_DEBUG : LEVEL_INFO, subject, text);
+}
+
+/* One line for a run of like commands. Gives the length of the run. */
+static size_t record_names(struct records *records, const struct command *first, size_t left)
+{
+    const struct hostlist_names *all = &records->daemon->config->names;
+    struct buf subject = {0};
+    size_t count = 1;
+
+    while (count < left && first[count].kind == first->kind && first[count].array == first->array
+           && text_equal(first[count].reason, first->reason))
+        count++;
+    const char **names = calloc(count, sizeof *names);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = all->names[first[i].name.index];
+    if (names)
+        hostlist_compress(&subject, names, count);
+    record_action(records, first, buf_text(&subject));
+    buf_free(&subject);
+    free((void *)names);
+    return count;
+}
+
+static void record(struct records *records, const struct command *command)
+{
+    const struct config *config = records->daemon->config;
+    char job[32];
+    struct error err;
+
+    if (command_is_for_slurm(command->kind)) {
+        TEXT_FORMAT(job, "job %u", command->job.id);
+        record_action(records, command, job);
+    } else if (command_is_for_pool(command->kind) && command->kind != COMMAND_POOL_READ) {
+        record_action(records, command, config->pools[command->pool.index].id);
+    } else if (command->kind == COMMAND_RECORD_EVENT) {
+        record_event(records, command, command->event.trouble ? LEVEL_WARNING : LEVEL_INFO,
+                     command->event.subject, command->reason);
+    } else if (command->kind == COMMAND_RECORD_SAMPLE
+               && store_add_sample(records->store, config->arrays[command->array].name,
+                                   &command->sample, &err)
+                      < 0) {
+        note_store_failure(records, &err);
+    }
+}
+
+void records_keep(struct records *records, const struct plan *plan)
+{
+    bool removing = false;
+
+    for (size_t i = 0; i < plan->command_count;) {
+        const struct command *command = &plan->commands[i];
+
+        removing |= command->kind == COMMAND_POOL_REMOVE;
+        if (command_is_for_name(command->kind)) {
+            i += record_names(records, command, plan->command_count - i);
+        } else {
+            record(records, command);
+            i++;
+        }
+    }
+    records->unsaved |= plan->report_changed;
+    double pause = fmin(longest_save_interval,
+                        fmax(shortest_save_interval, pause_per_cost * records->save_cost));
+    double age = clock_steady() - records->saved_at;
+    /* Until it is ready, the controller knows less than the store does. */
+    if (removing
+        || (records->daemon->announced
+            && age >= (records->unsaved ? pause : longest_save_interval)))
+        records_save(records);
+}

@@ -1,0 +1,17 @@
+/* records.h - the log, the store and the report. Trouble with the store stops nothing else. */
+#ifndef WARMPOOL_DAEMON_RECORDS_H
+#define WARMPOOL_DAEMON_RECORDS_H
+
+#include "daemon/daemon.h"
+
+/* Opens the store, and starts the daemon's controller from what it holds. */
+struct records *records_create(struct daemon *daemon, struct error *err);
+void records_destroy(struct records *records);
+
+/* Log and store what the plan does, and save the node map if that is due. */
+void records_keep(struct records *records, const struct plan *plan);
+void records_save(struct records *records);
+/* Borrowed until the next call; NULL when memory runs out. */
+const char *records_report_json(struct records *records);
+
+#endif

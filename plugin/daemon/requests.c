@@ -1,0 +1,51 @@
+#include "daemon/requests.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "daemon/daemon.h"
+#include "daemon/prologs.h"
+#include "daemon/records.h"
+
+/* A hook's call only says when to look: what to do follows from Slurm's state, so one that is
+ * lost, late or repeated changes nothing. */
+static void take_hook(struct daemon *daemon, struct control_request *request, const char *verb,
+                      const char *argument)
+{
+    struct hostlist_names names = {0};
+    struct error err;
+
+    if (hostlist_expand(&names, argument, &err) < 0) {
+        control_refuse(request, "%s", err.text);
+        return;
+    }
+    hostlist_names_free(&names);
+    log_debug("Slurm says: %s %s", verb, argument);
+    slurm_worker_poke(daemon->worker);
+    control_reply(request, NULL);
+}
+
+static void send_report(struct daemon *daemon, struct control_request *request)
+{
+    const char *json = records_report_json(daemon->records);
+
+    if (json)
+        control_reply(request, json);
+    else
+        control_refuse(request, "the daemon is out of memory");
+}
+
+void requests_handle(struct control_request *request, const char *verb, const char *argument,
+                     bool privileged, void *context)
+{
+    struct daemon *daemon = context;
+
+    if (text_equal(verb, CONTROL_REPORT))
+        send_report(daemon, request);
+    else if (!privileged)
+        control_refuse(request, "permission denied: only root and SlurmUser may do that");
+    else if (text_equal(verb, CONTROL_PROLOG))
+        prologs_add(daemon->prologs, request, argument);
+    else if (text_equal(verb, CONTROL_RESUME) || text_equal(verb, CONTROL_SUSPEND)
+             || text_equal(verb, CONTROL_RESUME_FAIL))
+        take_hook(daemon, request, verb, argument);
+}

@@ -1,0 +1,193 @@
+/* Commands for names. Each update takes slurmctld's write locks, so like ones go together. */
+#include "slurm/private.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/hostlist.h"
+#include "base/log.h"
+#include "base/text.h"
+
+static char fence_name[] = "warmpool-fence";
+
+/* Names that one update can serve. */
+struct group {
+    const char **names;
+    size_t count;
+    struct buf addresses;
+};
+
+static int send_update(const struct group *group, uint32_t state, const char *reason,
+                       struct error *err)
+{
+    char text[REASON_SIZE];
+    struct buf list = {0};
+    update_node_msg_t update;
+    int rc = 0;
+
+    if (group->count == 0)
+        return 0;
+    hostlist_compress(&list, group->names, group->count);
+    slurm_init_update_node_msg(&update);
+    update.node_names = list.data;
+    update.node_state = state;
+    update.node_addr = group->addresses.data;
+    if (reason) {
+        TEXT_FORMAT(text, OUR_PREFIX "%s", reason);
+        update.reason = text;
+    }
+    if (list.failed || group->addresses.failed) {
+        rc = error_no_memory(err);
+    } else if (slurm_update_node(&update) != SLURM_SUCCESS) {
+        if (slurm_unreachable())
+            rc = slurm_failure(err, "update Slurm's nodes");
+        else
+            log_warning("Slurm refused an update of %s: %s", list.data, slurm_strerror(errno));
+    }
+    buf_free(&list);
+    return rc;
+}
+
+static int set_down(const struct group *group, const char *reason, struct error *err)
+{
+    /* DOWN alone would leave a name powering up until ResumeTimeout, and let a slurmd that
+     * still answers bring it back. */
+    if (send_update(group, NODE_STATE_DOWN, reason, err) < 0)
+        return -1;
+    return send_update(group, NODE_STATE_POWER_DOWN, NULL, err);
+}
+
+static int send_group(const struct command *command, bool foreign, const struct group *group,
+                      struct error *err)
+{
+    switch (command->kind) {
+    case COMMAND_SET_ADDRESS:
+        return send_update(group, NO_VAL, NULL, err);
+    case COMMAND_HOLD:
+        return send_update(group, NODE_STATE_DRAIN, command->reason, err);
+    case COMMAND_RETIRE:
+        return send_update(group, NODE_STATE_POWER_DOWN | NODE_STATE_POWER_DRAIN, command->reason,
+                           err);
+    case COMMAND_POWER_DOWN:
+        return send_update(group, NODE_STATE_POWER_DOWN, NULL, err);
+    case COMMAND_RESUME:
+        return send_update(group, NODE_RESUME, NULL, err);
+    default:
+        return foreign ? send_update(group, NODE_STATE_DOWN, NULL, err)
+                       : set_down(group, command->reason, err);
+    }
+}
+
+static bool sends_reason(enum command_kind kind)
+{
+    return kind == COMMAND_HOLD || kind == COMMAND_RETIRE || kind == COMMAND_FAIL
+           || kind == COMMAND_ABANDON;
+}
+
+static int send_all(const struct slurm_session *session, const struct command *commands,
+                    size_t count, const struct name_view *names, struct group *group,
+                    struct error *err)
+{
+    const struct command *leader = NULL;
+    bool leader_foreign = false;
+
+    for (const struct command *command = commands; command < commands + count; command++) {
+        const struct name_view *name = &names[command->name.index];
+        bool addressing = command->kind == COMMAND_SET_ADDRESS;
+        bool foreign = !addressing && name_view_foreign(name);
+
+        if (!addressing && !command_suits_name(command, name))
+            continue;
+        if (leader && sends_reason(command->kind)
+            && (foreign != leader_foreign || !text_equal(command->reason, leader->reason))) {
+            if (send_group(leader, leader_foreign, group, err) < 0)
+                return -1;
+            group->count = 0;
+        }
+        leader = command;
+        leader_foreign = foreign;
+        if (addressing)
+            buf_printf(&group->addresses, "%s%s", group->count > 0 ? "," : "",
+                       command->name.address);
+        group->names[group->count++] = session->config->names.names[command->name.index];
+    }
+    return leader ? send_group(leader, leader_foreign, group, err) : 0;
+}
+
+void slurm_session_clear_fence(void)
+{
+    reservation_name_msg_t request = {.name = fence_name};
+
+    /* Usually there is none, and one that cannot be deleted ends by itself. */
+    (void)slurm_delete_reservation(&request);
+}
+
+static int create_fence(const struct slurm_session *session, char *nodes)
+{
+    const struct passwd *user = getpwuid(session->slurm_user);
+    char uid[16];
+    resv_desc_msg_t request;
+
+    TEXT_FORMAT(uid, "%u", (unsigned)session->slurm_user);
+    slurm_init_resv_desc_msg(&request);
+    request.name = fence_name;
+    request.node_list = nodes;
+    request.start_time = time(NULL) - 1;
+    request.duration = 2; /* minutes */
+    request.flags = RESERVE_FLAG_IGN_JOBS | RESERVE_FLAG_OVERLAP;
+    request.users = user ? user->pw_name : uid;
+    char *created = slurm_create_reservation(&request);
+    free(created);
+    return created ? 0 : -1;
+}
+
+/* DRAIN on a name that was allocated a moment ago kills its job. A reservation keeps the
+ * scheduler away between looking and draining. Gives 1 if it stands, 0 if Slurm refused it. */
+static int raise_fence(const struct slurm_session *session, const struct command *commands,
+                       size_t count, struct group *group, struct error *err)
+{
+    struct buf list = {0};
+    int rc = 1;
+
+    for (size_t i = 0; i < count; i++)
+        group->names[i] = session->config->names.names[commands[i].name.index];
+    hostlist_compress(&list, group->names, count);
+    if (list.failed)
+        rc = error_no_memory(err);
+    if (rc > 0 && create_fence(session, list.data) < 0) {
+        if (!slurm_unreachable())
+            slurm_session_clear_fence();
+        if (create_fence(session, list.data) < 0)
+            rc = slurm_unreachable() ? slurm_failure(err, "reserve the names to be held") : 0;
+    }
+    if (rc == 0)
+        log_error("cannot hold %s: Slurm refuses the reservation that makes it safe: %s", list.data,
+                  slurm_strerror(errno));
+    buf_free(&list);
+    return rc;
+}
+
+int slurm_act_on_names(struct slurm_session *session, const struct command *commands, size_t count,
+                       struct name_view *names, struct error *err)
+{
+    struct group group = {.names = calloc(count, sizeof(char *))};
+    bool holding = commands[0].kind == COMMAND_HOLD;
+    int rc = group.names ? 1 : error_no_memory(err);
+
+    if (rc > 0 && holding)
+        rc = raise_fence(session, commands, count, &group, err);
+    if (rc > 0) {
+        rc = commands[0].kind == COMMAND_SET_ADDRESS
+                 ? 0
+                 : slurm_session_read_names(session, names, err);
+        if (rc == 0)
+            rc = send_all(session, commands, count, names, &group, err);
+        if (holding)
+            slurm_session_clear_fence();
+    }
+    free((void *)group.names);
+    buf_free(&group.addresses);
+    return rc;
+}

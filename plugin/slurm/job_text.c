@@ -1,0 +1,130 @@
+#include "slurm/job_text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/grow.h"
+#include "base/text.h"
+#include "control/slurm_view.h"
+
+static const struct {
+    unsigned mark;
+    const char *word;
+} mark_words[] = {
+    {MARK_RETURNED, "warmpool:returned"},
+    {MARK_NO_REQUEUE, "warmpool:no-requeue"},
+};
+
+static size_t length_before_note(const char *admin_comment)
+{
+    const char *note = strstr(admin_comment, OUR_PREFIX);
+
+    return note ? (size_t)(note - admin_comment) : strlen(admin_comment);
+}
+
+static unsigned mark_of(const char *word, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(mark_words); i++)
+        if (strlen(mark_words[i].word) == length && memcmp(word, mark_words[i].word, length) == 0)
+            return mark_words[i].mark;
+    return 0;
+}
+
+/* Gives the marks, and appends everything else before the note to `rest` unless that is NULL. */
+static unsigned take_apart(const char *admin_comment, struct buf *rest)
+{
+    const char *at = admin_comment ? admin_comment : "";
+    const char *end = at + length_before_note(at);
+    unsigned marks = 0;
+
+    /* The space before a note is ours too. */
+    if (*end != '\0' && end > at && end[-1] == ' ')
+        end--;
+    while (at < end) {
+        const char *word = at + (*at == ' ');
+        const char *space = memchr(word, ' ', (size_t)(end - word));
+        const char *next = space ? space : end;
+        unsigned mark = mark_of(word, (size_t)(next - word));
+
+        marks |= mark;
+        if (rest && mark == 0)
+            buf_add(rest, at, (size_t)(next - at));
+        at = next;
+    }
+    return marks;
+}
+
+unsigned job_text_marks(const char *admin_comment)
+{
+    return take_apart(admin_comment, NULL);
+}
+
+bool job_text_comment_is_free(const char *comment)
+{
+    return !comment || comment[0] == '\0' || text_starts_with(comment, OUR_PREFIX);
+}
+
+const char *job_text_note(const char *comment, const char *admin_comment)
+{
+    const char *note = admin_comment ? strstr(admin_comment, OUR_PREFIX) : NULL;
+
+    if (!note && comment && text_starts_with(comment, OUR_PREFIX))
+        note = comment;
+    return note ? note + strlen(OUR_PREFIX) : "";
+}
+
+void job_text_compose(struct buf *out, const char *admin_comment, unsigned marks, const char *note)
+{
+    take_apart(admin_comment, out);
+    for (size_t i = 0; i < COUNT_OF(mark_words); i++)
+        if (marks & mark_words[i].mark)
+            buf_printf(out, "%s%s", out->len > 0 ? " " : "", mark_words[i].word);
+    if (note[0] != '\0')
+        buf_printf(out, "%s" OUR_PREFIX "%s", out->len > 0 ? " " : "", note);
+}
+
+long job_text_count_tasks(const char *list)
+{
+    long count = 0;
+    char *at = (char *)list;
+
+    while (at && isdigit((unsigned char)*at)) {
+        long first = strtol(at, &at, 10);
+        long last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+        long step = *at == ':' ? strtol(at + 1, &at, 10) : 1;
+
+        if (last >= first && last <= INT32_MAX && step > 0)
+            count += (last - first) / step + 1;
+        if (*at++ != ',')
+            break;
+    }
+    return count > 0 ? count : 1;
+}
+
+static bool has_feature(const char *features, const char *name, size_t length)
+{
+    for (const char *at = features; at && *at; at += strcspn(at, ","), at += *at == ',')
+        if (strcspn(at, ",") == length && memcmp(at, name, length) == 0)
+            return true;
+    return false;
+}
+
+bool job_text_features_match(const char *constraint, const char *features)
+{
+    static const char syntax[] = "&|,[]()* ";
+    /* Only a plain conjunction is known to need every feature on every node. */
+    bool any_will_do = constraint && strpbrk(constraint, "|[*") != NULL;
+    bool some = false;
+    bool all = true;
+
+    for (const char *at = constraint; at && *(at += strspn(at, syntax));) {
+        size_t length = strcspn(at, syntax);
+        bool found = has_feature(features, at, length);
+
+        some |= found;
+        all &= found;
+        at += length;
+    }
+    return all || (any_will_do && some);
+}

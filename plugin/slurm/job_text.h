@@ -1,0 +1,25 @@
+/* job_text.h - the text that we read from jobs and write on them. Needs no libslurm.
+ *
+ * Marks go at the end of AdminComment, which users cannot set. A note goes in Comment, where its
+ * owner looks, or after the marks if the owner has a comment of their own. */
+#ifndef WARMPOOL_SLURM_JOB_TEXT_H
+#define WARMPOOL_SLURM_JOB_TEXT_H
+
+#include <stdbool.h>
+
+#include "base/buf.h"
+
+/* Each takes NULL for an absent text. */
+unsigned job_text_marks(const char *admin_comment);
+/* Our note without its prefix, borrowed; "" if there is none. */
+const char *job_text_note(const char *comment, const char *admin_comment);
+bool job_text_comment_is_free(const char *comment);
+/* Append the site's part of admin_comment, then these marks, then this note unless it is "". */
+void job_text_compose(struct buf *out, const char *admin_comment, unsigned marks, const char *note);
+
+/* How many tasks a list such as "1-9,12", "0-99:3" or "1-500%10" names; at least 1. */
+long job_text_count_tasks(const char *list);
+/* Whether a node with these comma-separated features could satisfy a --constraint. */
+bool job_text_features_match(const char *constraint, const char *features);
+
+#endif

@@ -1,0 +1,308 @@
+/* Slurm's job records, as the controller's views of the jobs that concern it. */
+#include "slurm/private.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/grow.h"
+#include "base/text.h"
+#include "slurm/job_text.h"
+
+/* A requeued job whose begin time is no further off is sitting out Slurm's requeue delay. */
+static const time_t longest_requeue_delay = 125;
+
+struct listing {
+    struct slurm_session *session;
+    time_t now;
+    struct job_list *jobs;
+    size_t capacity;
+    uint32_t *started_tasks; /* the array's id for each of its tasks that has nodes; sorted */
+    size_t started_task_count;
+};
+
+static enum job_phase phase_of(const slurm_job_info_t *info)
+{
+    uint32_t base = info->job_state & JOB_STATE_BASE;
+
+    if (info->job_state & JOB_COMPLETING)
+        return PHASE_ENDING;
+    if (base == JOB_PENDING)
+        return PHASE_QUEUED;
+    if (base == JOB_RUNNING || base == JOB_SUSPENDED)
+        return info->job_state & JOB_CONFIGURING ? PHASE_WAITING : PHASE_STARTED;
+    return base == JOB_COMPLETE ? PHASE_SUCCEEDED : PHASE_FAILED;
+}
+
+static bool lacks_only_nodes(const slurm_job_info_t *info, time_t now)
+{
+    bool later = info->eligible_time > now;
+
+    /* The reason lags the scheduler, so what else can block a job is checked for itself. */
+    if ((info->job_state & JOB_STATE_BASE) != JOB_PENDING || info->priority == 0
+        || (info->dependency && info->dependency[0] != '\0'))
+        return false;
+    if (later && (info->restart_cnt == 0 || info->eligible_time > now + longest_requeue_delay))
+        return false;
+    switch (info->state_reason) {
+    case WAIT_NO_REASON:
+    case WAIT_RESOURCES:
+    case WAIT_PRIORITY:
+    case WAIT_TIME:
+    case WAIT_CLEANING:
+        return true;
+    case WAIT_NODE_NOT_AVAIL:
+        return !info->state_desc || !strstr(info->state_desc, "maintenance");
+    default:
+        return (info->job_state & JOB_COMPLETING) != 0;
+    }
+}
+
+void slurm_job_basics(const slurm_job_info_t *info, time_t now, struct job_view *job)
+{
+    const char *note = job_text_note(info->comment, info->admin_comment);
+
+    *job = (struct job_view){
+        .id = info->job_id,
+        .phase = phase_of(info),
+        .batch = info->batch_flag != 0,
+        .requeue = info->requeue == 1,
+        .runnable = lacks_only_nodes(info, now),
+        .exclusive = info->shared == JOB_SHARED_NONE,
+        .marks = job_text_marks(info->admin_comment),
+        .restarts = info->restart_cnt,
+        .copies = 1,
+        .submitted = (double)info->submit_time,
+        .started = (double)info->start_time,
+        .ends = (double)info->end_time,
+        .note = note[0] != '\0' ? strmap_hash(note) : 0,
+    };
+    job->deferred = job->phase == PHASE_QUEUED && info->eligible_time > now;
+}
+
+static long share_of(long total, long parts)
+{
+    return (total + parts - 1) / parts;
+}
+
+static long known(uint32_t value)
+{
+    return value > 0 && value <= INT32_MAX ? (long)value : 1;
+}
+
+static void set_shape(const struct slurm_session *session, const slurm_job_info_t *info,
+                      const struct node_size *size, struct job_view *job)
+{
+    long cpus = known(info->num_cpus);
+    long nodes = known(info->num_nodes);
+    long memory = (long)(info->pn_min_memory & ~MEM_PER_CPU);
+
+    /* A queued job's node count is an estimate, made for the largest node in the cluster. */
+    if (job->phase == PHASE_QUEUED && size->cpus > 0 && share_of(cpus, size->cpus) > nodes)
+        nodes = share_of(cpus, size->cpus);
+    job->nodes = (int)nodes;
+    job->cpus = (int)share_of(cpus, nodes);
+    if (info->pn_min_cpus != NO_VAL16 && info->pn_min_cpus > job->cpus)
+        job->cpus = info->pn_min_cpus;
+    if (!session->counts_memory || info->pn_min_memory == NO_VAL64 || memory > INT32_MAX)
+        job->memory_mb = 0;
+    else if (memory == 0)
+        job->memory_mb = size->memory_mb;
+    else
+        job->memory_mb = info->pn_min_memory & MEM_PER_CPU ? memory * job->cpus : memory;
+}
+
+static const struct partition *find_partition(const struct slurm_session *session, const char *name,
+                                              size_t length)
+{
+    for (size_t i = 0; i < session->partition_count; i++) {
+        const char *candidate = session->partitions[i].name;
+
+        if (candidate && strlen(candidate) == length && memcmp(candidate, name, length) == 0)
+            return &session->partitions[i];
+    }
+    return NULL;
+}
+
+static bool could_run_on(const struct slurm_session *session, const slurm_job_info_t *info,
+                         size_t array, struct job_view *job)
+{
+    const struct node_size *size = &session->sizes[array];
+
+    if (job->names.count > 0
+        && config_array_of_name(session->config, (size_t)job->names.items[0]) != array)
+        return false;
+    set_shape(session, info, size, job);
+    return job->cpus <= size->cpus && job->memory_mb <= size->memory_mb
+           && job_text_features_match(info->features, size->features);
+}
+
+/* A job counts once: towards the first array of its partitions that could run it. */
+static const struct partition_share *choose_array(const struct slurm_session *session,
+                                                  const slurm_job_info_t *info,
+                                                  struct job_view *job)
+{
+    for (const char *at = info->partition; at && *at; at += strcspn(at, ","), at += *at == ',') {
+        const struct partition *partition = find_partition(session, at, strcspn(at, ","));
+
+        for (size_t i = 0; partition && i < partition->share_count; i++)
+            if (could_run_on(session, info, partition->shares[i].array, job))
+                return &partition->shares[i];
+    }
+    return NULL;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+static long count_started_tasks(const struct listing *listing, uint32_t array_job)
+{
+    const uint32_t *first = listing->started_tasks;
+    const uint32_t *end = first + listing->started_task_count;
+    const uint32_t *low =
+        bsearch(&array_job, first, listing->started_task_count, sizeof *first, compare_ids);
+    const uint32_t *high = low;
+
+    while (low && low > first && low[-1] == array_job)
+        low--;
+    while (high && high < end && *high == array_job)
+        high++;
+    return low ? high - low : 0;
+}
+
+static int count_copies(const struct listing *listing, const slurm_job_info_t *info)
+{
+    long copies = info->array_task_str ? job_text_count_tasks(info->array_task_str) : 1;
+
+    if (info->array_task_str && info->array_max_tasks > 0 && info->array_max_tasks != NO_VAL) {
+        long room = (long)info->array_max_tasks - count_started_tasks(listing, info->array_job_id);
+
+        copies = room < copies ? room : copies;
+    }
+    return copies < 0 ? 0 : (int)(copies < INT32_MAX ? copies : INT32_MAX);
+}
+
+static int add_excluded(struct name_set *set, const struct name_set *more)
+{
+    size_t capacity = set->count;
+
+    if (more->count == 0)
+        return 0;
+    if (GROW(set->items, capacity, set->count + more->count) < 0)
+        return -1;
+    memcpy(set->items + set->count, more->items, more->count * sizeof(int));
+    set->count += more->count;
+    return 0;
+}
+
+/* Each of the two gives 1 if the job concerns us, 0 if not and -1 when memory runs out. */
+static int describe_queued(const struct listing *listing, const slurm_job_info_t *info,
+                           struct job_view *job)
+{
+    enum {
+        /* The controller looks only at the exclusions of the first few jobs. */
+        JOBS_WITH_EXCLUSIONS = 1000
+    };
+    const struct slurm_session *session = listing->session;
+
+    if (slurm_name_set(session->config, info->req_nodes, &job->names) < 0)
+        return -1;
+    const struct partition_share *share = choose_array(session, info, job);
+    bool elsewhere = info->req_nodes && info->req_nodes[0] != '\0' && job->names.count == 0;
+    if (!share || elsewhere) {
+        job->runnable = false;
+        return job->marks != 0 || job->note != 0;
+    }
+    job->array = share->array;
+    job->copies = count_copies(listing, info);
+    if (job->runnable && listing->jobs->count < JOBS_WITH_EXCLUSIONS
+        && (slurm_name_set(session->config, info->exc_nodes, &job->excluded) < 0
+            || add_excluded(&job->excluded, &share->outside) < 0))
+        return -1;
+    return 1;
+}
+
+static int describe_allocated(const struct listing *listing, const slurm_job_info_t *info,
+                              struct job_view *job)
+{
+    const struct slurm_session *session = listing->session;
+
+    if (slurm_name_set(session->config, info->nodes, &job->names) < 0)
+        return -1;
+    if (job->names.count == 0) {
+        /* A job that we returned may have gone on to somebody else's nodes. */
+        job->runnable =
+            job->runnable && job->phase == PHASE_ENDING && choose_array(session, info, job);
+        return job->phase <= PHASE_ENDING && (job->marks != 0 || job->note != 0);
+    }
+    job->array = config_array_of_name(session->config, (size_t)job->names.items[0]);
+    set_shape(session, info, &session->sizes[job->array], job);
+    return 1;
+}
+
+static int add_job(struct listing *listing, const slurm_job_info_t *info)
+{
+    struct job_list *jobs = listing->jobs;
+    struct job_view job;
+
+    slurm_job_basics(info, listing->now, &job);
+    int rc = job.phase == PHASE_QUEUED ? describe_queued(listing, info, &job)
+                                       : describe_allocated(listing, info, &job);
+    if (rc > 0 && GROW(jobs->items, listing->capacity, jobs->count + 1) < 0)
+        rc = -1;
+    if (rc > 0) {
+        jobs->items[jobs->count++] = job;
+        return 0;
+    }
+    free(job.names.items);
+    free(job.excluded.items);
+    return rc;
+}
+
+static int convert(struct slurm_session *session, const job_info_msg_t *message,
+                   struct job_list *jobs)
+{
+    struct listing listing = {.session = session, .now = time(NULL), .jobs = jobs};
+    int rc = 0;
+
+    listing.started_tasks = calloc((size_t)message->record_count + 1, sizeof(uint32_t));
+    if (!listing.started_tasks)
+        return -1;
+    for (size_t i = 0; i < message->record_count; i++) {
+        const slurm_job_info_t *info = &message->job_array[i];
+        enum job_phase phase = phase_of(info);
+
+        if (info->array_job_id != 0 && (phase == PHASE_WAITING || phase == PHASE_STARTED))
+            listing.started_tasks[listing.started_task_count++] = info->array_job_id;
+    }
+    qsort(listing.started_tasks, listing.started_task_count, sizeof(uint32_t), compare_ids);
+    for (size_t i = 0; rc == 0 && session->config->array_count > 0 && i < message->record_count;
+         i++)
+        rc = add_job(&listing, &message->job_array[i]);
+    free(listing.started_tasks);
+    return rc;
+}
+
+int slurm_session_read_jobs(struct slurm_session *session, bool afresh, struct job_list *jobs,
+                            struct error *err)
+{
+    job_info_msg_t *message = NULL;
+    /* After the clock is set back, no change would look newer than the last listing. */
+    time_t since = afresh || session->jobs_stamp > time(NULL) ? 0 : session->jobs_stamp;
+
+    if (slurm_load_jobs(since, &message, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
+        return errno == SLURM_NO_CHANGE_IN_DATA ? 0 : slurm_failure(err, "read Slurm's jobs");
+    int rc = convert(session, message, jobs);
+    session->jobs_stamp = rc < 0 ? 0 : message->last_update;
+    slurm_free_job_info_msg(message);
+    if (rc == 0)
+        return 1;
+    job_list_clear(jobs);
+    return error_no_memory(err);
+}

@@ -1,0 +1,79 @@
+/* Slurm's node records, as the controller's views of names. */
+#include "slurm/private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static enum name_power power_of(uint32_t state)
+{
+    if (state & NODE_STATE_POWERING_DOWN)
+        return NAME_STOPPING;
+    if (state & NODE_STATE_POWERING_UP)
+        return NAME_STARTING;
+    return state & NODE_STATE_POWERED_DOWN ? NAME_OFF : NAME_ON;
+}
+
+static void convert(const node_info_t *node, const struct name_setting *setting,
+                    struct name_view *view)
+{
+    uint32_t state = node->node_state;
+    uint32_t base = state & NODE_STATE_BASE;
+
+    *view = (struct name_view){
+        .listed = base != NODE_STATE_FUTURE,
+        .power = power_of(state),
+        .allocated = base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED,
+        .completing = (state & NODE_STATE_COMPLETING) != 0,
+        .down = base == NODE_STATE_DOWN,
+        .drained = (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0,
+        .power_down_requested = (state & NODE_STATE_POWER_DOWN) != 0,
+        .invalid = (state & NODE_STATE_INVALID_REG) != 0,
+        .planned = (state & NODE_STATE_PLANNED) != 0,
+        .reserved = (state & (NODE_STATE_RES | NODE_STATE_MAINT)) != 0,
+        .never_suspend = setting->never_suspend,
+        .cpus = node->cpus,
+        .memory_mb = (long)node->real_memory,
+        .last_busy = (double)node->last_busy,
+        .resume_timeout = setting->resume_timeout,
+    };
+    TEXT_COPY(view->address, node->node_addr);
+    TEXT_COPY(view->reason, node->reason);
+}
+
+static void note_size(struct slurm_session *session, size_t index, const node_info_t *node)
+{
+    size_t array = config_array_of_name(session->config, index);
+    struct node_size *size = &session->sizes[array];
+
+    if (index != session->config->arrays[array].first_name)
+        return;
+    size->cpus = node->cpus;
+    size->memory_mb = (long)node->real_memory;
+    free(size->features);
+    size->features = node->features ? strdup(node->features) : NULL;
+}
+
+int slurm_session_read_names(struct slurm_session *session, struct name_view *names,
+                             struct error *err)
+{
+    node_info_msg_t *nodes = NULL;
+
+    /* Always the whole list: 22.05 does not count a change of power state as an update. */
+    if (slurm_load_node(0, &nodes, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
+        return slurm_failure(err, "read Slurm's nodes");
+    for (size_t i = 0; i < session->config->names.count; i++)
+        names[i].listed = false;
+    for (size_t i = 0; i < nodes->record_count; i++) {
+        const node_info_t *node = &nodes->node_array[i];
+        int index = node->name ? config_find_name(session->config, node->name) : -1;
+
+        if (index < 0)
+            continue;
+        convert(node, &session->name_settings[index], &names[index]);
+        note_size(session, (size_t)index, node);
+    }
+    slurm_free_node_info_msg(nodes);
+    return 0;
+}

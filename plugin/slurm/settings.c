@@ -1,0 +1,166 @@
+/* slurm.conf and the partitions, as far as they bear on our names. */
+#include "slurm/private.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void slurm_free_partitions(struct slurm_session *session)
+{
+    for (size_t i = 0; i < session->partition_count; i++) {
+        struct partition *partition = &session->partitions[i];
+
+        for (size_t j = 0; j < partition->share_count; j++)
+            free(partition->shares[j].outside.items);
+        free(partition->shares);
+        free(partition->name);
+    }
+    free(session->partitions);
+    session->partitions = NULL;
+    session->partition_count = 0;
+}
+
+static bool list_has(const char *list, const char *word)
+{
+    size_t length = strlen(word);
+
+    for (const char *at = list; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
+        if (strncasecmp(at, word, length) == 0 && (at[length] == ',' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+static double seconds_or_forever(unsigned value)
+{
+    return value >= NO_VAL16 ? INFINITY : value;
+}
+
+/* An entry such as "htc-[1-8]:2" keeps any two of them up and names none, so it is passed over.
+ * Like Slurm, this takes the count to apply to all that stands before it. */
+static int mark_excepted_nodes(struct slurm_session *session, const char *setting)
+{
+    const char *count = setting ? strrchr(setting, ':') : NULL;
+    struct name_set names = {0};
+
+    if (count)
+        setting = strchr(count, ',') ? strchr(count, ',') + 1 : NULL;
+    int rc = slurm_name_set(session->config, setting, &names);
+    for (size_t i = 0; i < names.count; i++)
+        session->name_settings[names.items[i]].never_suspend = true;
+    free(names.items);
+    return rc;
+}
+
+static int add_share(struct partition *partition, const struct array_config *array, size_t index,
+                     const bool *inside)
+{
+    struct partition_share *share = &partition->shares[partition->share_count];
+    size_t outside = 0;
+
+    for (size_t i = 0; i < array->name_count; i++)
+        outside += !inside[array->first_name + i];
+    if (outside == array->name_count)
+        return 0;
+    partition->share_count++;
+    share->array = index;
+    if (outside == 0)
+        return 0;
+    share->outside.items = calloc(outside, sizeof(int));
+    if (!share->outside.items)
+        return -1;
+    for (size_t i = array->first_name; i < array->first_name + array->name_count; i++)
+        if (!inside[i])
+            share->outside.items[share->outside.count++] = (int)i;
+    return 0;
+}
+
+static int take_partition(struct slurm_session *session, const slurm_conf_t *conf,
+                          const partition_info_t *info)
+{
+    const struct config *config = session->config;
+    struct partition *partition = &session->partitions[session->partition_count++];
+    bool *inside = calloc(config->names.count + 1, sizeof *inside);
+    bool excepted = list_has(conf->suspend_exc_parts, info->name);
+    unsigned timeout =
+        info->resume_timeout == NO_VAL16 ? conf->resume_timeout : info->resume_timeout;
+    struct name_set names = {0};
+    int rc = -1;
+
+    partition->name = strdup(info->name);
+    partition->shares = calloc(config->array_count + 1, sizeof *partition->shares);
+    if (!inside || !partition->name || !partition->shares
+        || slurm_name_set(config, info->nodes, &names) < 0)
+        goto out;
+    for (size_t i = 0; i < names.count; i++) {
+        struct name_setting *setting = &session->name_settings[names.items[i]];
+
+        inside[names.items[i]] = true;
+        setting->never_suspend |= excepted;
+        setting->resume_timeout = fmax(setting->resume_timeout, seconds_or_forever(timeout));
+    }
+    rc = 0;
+    for (size_t i = 0; rc == 0 && i < config->array_count; i++)
+        rc = add_share(partition, &config->arrays[i], i, inside);
+out:
+    free(names.items);
+    free(inside);
+    return rc;
+}
+
+static int take_all(struct slurm_session *session, const slurm_conf_t *conf,
+                    const partition_info_msg_t *partitions)
+{
+    slurm_free_partitions(session);
+    memset(session->name_settings, 0, session->config->names.count * sizeof(struct name_setting));
+    session->slurm_user = conf->slurm_user_id;
+    session->counts_memory = (conf->select_type_param & CR_MEMORY) != 0;
+    session->partitions = calloc(partitions->record_count + 1, sizeof *session->partitions);
+    if (!session->partitions || mark_excepted_nodes(session, conf->suspend_exc_nodes) < 0)
+        return -1;
+    for (size_t i = 0; i < partitions->record_count; i++)
+        if (take_partition(session, conf, &partitions->partition_array[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static void describe(const struct slurm_session *session, const slurm_conf_t *conf,
+                     struct slurm_settings *settings)
+{
+    *settings = (struct slurm_settings)
+    {
+        .slurm_user = conf->slurm_user_id, .slurmd_user = conf->slurmd_user_id,
+        .message_timeout = conf->msg_timeout,
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
+        .prolog_timeout = seconds_or_forever(conf->prolog_timeout),
+#else
+        .prolog_timeout = seconds_or_forever(conf->prolog_epilog_timeout),
+#endif
+        .idle_on_node_suspend = list_has(conf->slurmctld_params, "idle_on_node_suspend"),
+    };
+    TEXT_COPY(settings->state_save_location, conf->state_save_location);
+    for (size_t i = 0; i < session->config->names.count; i++)
+        settings->longest_resume_timeout =
+            fmax(settings->longest_resume_timeout, session->name_settings[i].resume_timeout);
+}
+
+int slurm_session_read_settings(struct slurm_session *session, struct slurm_settings *settings,
+                                struct error *err)
+{
+    slurm_conf_t *conf = NULL;
+    partition_info_msg_t *partitions = NULL;
+    int rc = 0;
+
+    if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS)
+        return slurm_failure(err, "read Slurm's configuration");
+    if (slurm_load_partitions(0, &partitions, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
+        rc = slurm_failure(err, "read Slurm's partitions");
+    else if (take_all(session, conf, partitions) < 0)
+        rc = error_no_memory(err);
+    else
+        describe(session, conf, settings);
+    slurm_free_partition_info_msg(partitions);
+    slurm_free_ctl_conf(conf);
+    return rc;
+}
