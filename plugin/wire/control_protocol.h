@@ -19,7 +19,7 @@
 #define CONTROL_RESUME "resume"           /* HOSTLIST */
 #define CONTROL_SUSPEND "suspend"         /* HOSTLIST */
 #define CONTROL_RESUME_FAIL "resume-fail" /* HOSTLIST */
-#define CONTROL_PROLOG "prolog"           /* JOBID; answered once the job can start */
+#define CONTROL_PROLOG "prolog"           /* JOBID SECONDS HOSTLIST; answered later */
 #define CONTROL_REPORT "report"           /* the body is JSON */
 
 enum {

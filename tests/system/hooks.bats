@@ -142,14 +142,14 @@ holds() {
     run prolog gpu1,htc-4
     [ "$status" -eq 0 ]
     [ -z "$output" ]
-    holds requests 'prolog 42'
+    holds requests 'prolog 42 [0-9]* htc-4'
 }
 
 @test "the prolog finds the configuration beside a link to it" {
     start_daemon 'ok\n'
     ln -s "$(command -v warmpool-prolog)" "$dir/link"
     env -i SLURM_JOB_ID=7 SLURM_JOB_NODELIST=htc-1 "$dir/link"
-    holds requests 'prolog 7'
+    holds requests 'prolog 7 [0-9]* htc-1'
 }
 
 @test "the site's prolog runs first, and its failure is passed on" {
@@ -160,7 +160,7 @@ holds() {
     [ ! -e "$dir/requests" ]
     prolog htc-1
     holds site.log '||'
-    holds requests 'prolog 42'
+    holds requests 'prolog 42 [0-9]* htc-1'
 }
 
 @test "the prolog waits until the daemon dies, then lets the job go" {
