@@ -16,3 +16,7 @@ agent_libraries = libagent.a libagentwire.a libbase.a $(EVENT_LIBS) $(JSON_LIBS)
 sbin_PROGRAMS += warmpool-agent
 warmpool_agent_SOURCES = plugin/agent/main.c
 warmpool_agent_LDADD = $(agent_libraries)
+
+unit_tests += tests/unit/test_agent
+tests_unit_test_agent_SOURCES = tests/unit/test_agent.c
+tests_unit_test_agent_LDADD = $(agent_libraries) $(CRITERION_LIBS)

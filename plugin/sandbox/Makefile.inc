@@ -9,6 +9,7 @@ libsandbox_a_SOURCES = \
 	plugin/sandbox/family.c plugin/sandbox/family.h \
 	plugin/sandbox/fleet.c plugin/sandbox/fleet.h \
 	plugin/sandbox/keeper.c plugin/sandbox/keeper.h \
+	plugin/sandbox/network.c plugin/sandbox/network.h \
 	plugin/sandbox/options.c plugin/sandbox/options.h \
 	plugin/sandbox/programs.c plugin/sandbox/programs.h \
 	plugin/sandbox/services.c plugin/sandbox/services.h \

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "sandbox/channel.h"
 #include "sandbox/fleet.h"
+#include "sandbox/network.h"
 
 struct sandbox_cloud {
     struct fleet fleet;
@@ -131,9 +132,11 @@ static int start_emulator(struct sandbox_cloud *cloud, struct event_base *base, 
     struct emulator_options options = {
         .account = SANDBOX_ACCOUNT,
         .key = key,
+        .listen_address = sandbox->options.netns ? NETWORK_EMULATOR : SANDBOX_LOOPBACK,
         .model.seed = (uint64_t)clock_wall() ^ (uint64_t)getpid() << 32,
         .model.boot_seconds = sandbox->options.boot_seconds,
-        .model.first_address = sandbox->claim.first_address,
+        .model.first_address =
+            sandbox->options.netns ? NETWORK_FIRST_VM : sandbox->claim.first_address,
         .model.host = fleet_host(&cloud->fleet),
     };
     struct emulator *emulator = emulator_create(base, &options, err);

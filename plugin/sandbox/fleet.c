@@ -12,17 +12,18 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "sandbox/directory.h"
+#include "sandbox/network.h"
 #include "sandbox/supervisor.h"
 
 struct word {
     char text[32];
 };
 
-static struct word number_word(const char *prefix, long number)
+static struct word number_word(long number)
 {
     struct word word;
 
-    TEXT_FORMAT(word.text, "%s%ld", prefix, number);
+    TEXT_FORMAT(word.text, "%ld", number);
     return word;
 }
 
@@ -40,11 +41,10 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
     struct path program = path_join(sandbox->sbin.text, "warmpool-agent");
     struct path munge = path_join(sandbox->dir.text, MUNGE_SOCKET);
     struct path state = state_dir(fleet, vm);
-    struct word controller =
-        number_word(SANDBOX_CONTROLLER ":", sandbox->claim.first_port + PORT_AGENTS);
-    struct word user = number_word("", (long)geteuid());
-    struct word cpus = number_word("", sandbox->options.vm_cpus);
-    struct word memory = number_word("", sandbox->options.vm_memory_mb);
+    struct word controller;
+    struct word user = number_word((long)geteuid());
+    struct word cpus = number_word(sandbox->options.vm_cpus);
+    struct word memory = number_word(sandbox->options.vm_memory_mb);
     char metadata[EMULATOR_URL_SIZE];
     char log[VM_ID_SIZE + sizeof "vm-.log"];
     const char *argv[] = {
@@ -87,9 +87,27 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
         .restarts = true,
     };
 
+    TEXT_FORMAT(controller.text, "%s:%d", sandbox->controller,
+                sandbox->claim.first_port + PORT_AGENTS);
     emulator_metadata_url(fleet->emulator, model, metadata);
     TEXT_FORMAT(log, "vm-%s.log", vm->id);
     return supervisor_start(sandbox->dir.text, &service, err);
+}
+
+/* The supervisor inherits the namespace, which lasts as long as the VM's processes do. */
+static pid_t start_in_namespace(const struct fleet *fleet, const struct batch_vm *model,
+                                const struct fleet_vm *vm, const char *boot_id_file,
+                                struct error *err)
+{
+    struct error problem = {"the VM has no network"};
+    pid_t supervisor = -1;
+    int home;
+
+    if (network_enter_vm(fleet->sandbox, vm->channel, model->address, &home, err) == 0)
+        supervisor = start_agent(fleet, model, vm, boot_id_file, err);
+    if (network_return(fleet->sandbox, vm->channel, home, &problem) < 0)
+        log_error("%s: %s", vm->id, problem.text);
+    return supervisor;
 }
 
 static int boot(struct fleet *fleet, const struct batch_vm *model, struct error *err)
@@ -109,7 +127,10 @@ static int boot(struct fleet *fleet, const struct batch_vm *model, struct error 
     if (files_make_directory(state.text, 0755, err) < 0
         || files_replace(boot_id_file.text, vm.boot_id, 0644, err) < 0)
         return -1;
-    supervisor = start_agent(fleet, model, &vm, boot_id_file.text, err);
+    if (fleet->sandbox->options.netns)
+        supervisor = start_in_namespace(fleet, model, &vm, boot_id_file.text, err);
+    else
+        supervisor = start_agent(fleet, model, &vm, boot_id_file.text, err);
     if (supervisor < 0)
         return -1;
     process_identify(supervisor, &vm.supervisor);
@@ -144,6 +165,8 @@ static void on_vm_died(void *context, const struct batch_vm *model, double now)
     (void)now;
     if (!vm)
         return;
+    if (fleet->sandbox->options.netns)
+        network_unplug(fleet->sandbox, vm->channel);
     if (process_is_alive(&vm->supervisor)) {
         kill(vm->supervisor.pid, SIGTERM);
         kill(vm->supervisor.pid, SIGCONT);

@@ -9,7 +9,7 @@
 struct fleet_vm {
     char id[VM_ID_SIZE];
     char boot_id[BATCH_BOOT_ID_SIZE];
-    char channel[32]; /* its supervisor's, and its directory in vm/ */
+    char channel[32]; /* its supervisor's; also its directory in vm/ and its network link */
     struct process supervisor;
 };
 

@@ -80,7 +80,7 @@ static int show_fault_help(void)
         char usage[32];
 
         TEXT_FORMAT(usage, "%s%s", process_faults[i].kind, process_faults[i].channel ? "" : " VM");
-        buf_printf(&help, "  %-28s %s\n", usage, process_faults[i].help);
+        buf_printf(&help, "  %-23s %s\n", usage, process_faults[i].help);
     }
     emulator_fault_help(&help);
     fputs(buf_text(&help), stdout);

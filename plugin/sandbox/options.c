@@ -27,6 +27,7 @@ const char run_usage[] =
     "  --on-premises N      add ordinary nodes onprem-1 to onprem-N, in the partition onprem\n"
     "  --switch NAME=VALUE  a behaviour of the emulator; \"fault --help\" lists them\n"
     "  --no-daemon          do not start warmpoold\n"
+    "  --netns              give each VM a network namespace of its own; needs root\n"
     "  --keep DIR           copy the logs to DIR at the end\n"
     "  --help\n";
 
@@ -40,6 +41,7 @@ static const struct option known_options[] = {
     {"on-premises", required_argument, NULL, 'o'},
     {"switch", required_argument, NULL, 'w'},
     {"no-daemon", no_argument, NULL, 'n'},
+    {"netns", no_argument, NULL, 'N'},
     {"keep", required_argument, NULL, 'k'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -100,6 +102,9 @@ static int take_option(int letter, struct run_options *options, struct error *er
         return take_setting(optarg, &options->switches, err);
     case 'n':
         options->no_daemon = true;
+        return 0;
+    case 'N':
+        options->netns = true;
         return 0;
     case 'k':
         options->keep_dir = optarg;

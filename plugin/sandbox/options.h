@@ -31,6 +31,7 @@ struct run_options {
     long vm_memory_mb;
     long on_premises;
     bool no_daemon;
+    bool netns;
     const char *keep_dir;
     char **command; /* empty for a shell */
 };

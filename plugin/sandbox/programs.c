@@ -137,6 +137,8 @@ int programs_find(struct sandbox *sandbox, struct error *err)
         || find_in_path("slurmd", "slurmd", &sandbox->slurmd, err) < 0
         || find_slurm_year(sandbox, err) < 0)
         return -1;
+    if (sandbox->options.netns && find_in_path("ip", "iproute2", &sandbox->ip, err) < 0)
+        return -1;
     return find_in_path("sinfo", "slurm-client", &sandbox->sinfo, err);
 }
 

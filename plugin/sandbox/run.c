@@ -16,6 +16,7 @@
 #include "sandbox/directory.h"
 #include "sandbox/family.h"
 #include "sandbox/keeper.h"
+#include "sandbox/network.h"
 #include "sandbox/programs.h"
 #include "sandbox/warmpool_conf.h"
 
@@ -23,8 +24,10 @@ static int prepare(struct sandbox *sandbox, struct error *err)
 {
     const struct run_options *options = &sandbox->options;
 
+    sandbox->controller = options->netns ? NETWORK_CONTROLLER : SANDBOX_LOOPBACK;
     sandbox->config = warmpool_conf_check(sandbox, err);
     if (!sandbox->config || programs_find(sandbox, err) < 0
+        || (options->netns && network_create(sandbox, err) < 0)
         || (options->keep_dir && directory_prepare_keep(options->keep_dir, err) < 0))
         return -1;
     return claim_take(&sandbox->claim,

@@ -18,7 +18,7 @@
 #define SANDBOX_CLUSTER "sandbox"
 #define SANDBOX_ACCOUNT "sandbox"
 #define SANDBOX_ARRAY "htc"
-#define SANDBOX_CONTROLLER "127.0.0.1"
+#define SANDBOX_LOOPBACK "127.0.0.1"
 
 /* In the sandbox's directory. */
 #define SLURM_CONF_FILE "slurm.conf"
@@ -49,9 +49,11 @@ struct sandbox {
     struct path slurmctld;
     struct path slurmd;
     struct path sinfo;
+    struct path ip;        /* only with --netns */
     long slurm_year;       /* 22 for release 22.05 */
     struct config *config; /* for its names and pools only */
     struct claim claim;
+    const char *controller; /* its address, as the VMs see it */
     pid_t caller_group;
     bool hangup_ignored; /* as under nohup */
 };

@@ -40,7 +40,7 @@ static int create_munged(const struct sandbox *sandbox, struct error *err)
         "--pid-file",
         pid.text,
         "--origin",
-        SANDBOX_CONTROLLER,
+        SANDBOX_LOOPBACK,
         "--group-update-time=-1",
         NULL,
     };

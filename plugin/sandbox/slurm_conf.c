@@ -66,7 +66,7 @@ static void add_identity(struct buf *out, const struct sandbox *sandbox)
     host[strcspn(host, ".")] = '\0';
     if (!user || !TEXT_COPY(name, user->pw_name))
         TEXT_FORMAT(name, "%lu", (unsigned long)geteuid());
-    buf_printf(out, "SlurmctldHost=%s(" SANDBOX_CONTROLLER ")\n", host);
+    buf_printf(out, "SlurmctldHost=%s(%s)\n", host, sandbox->controller);
     buf_printf(out, "SlurmctldPort=%d\n", sandbox->claim.first_port + PORT_SLURMCTLD);
     buf_printf(out, "SlurmUser=%s\nSlurmdUser=%s\n", name, name);
 }
@@ -79,10 +79,12 @@ static void add_nodes(struct buf *out, const struct sandbox *sandbox)
 
     buf_printf(out, "NodeName=DEFAULT CPUs=%ld RealMemory=%ld\n", cpus, cpus * MEMORY_PER_CPU_MB);
     for (long i = 1; i <= sandbox->options.on_premises; i++)
-        buf_printf(out, "NodeName=onprem-%ld NodeAddr=" SANDBOX_CONTROLLER " Port=%d\n", i, port++);
+        buf_printf(out, "NodeName=onprem-%ld NodeAddr=%s Port=%d\n", i, sandbox->controller,
+                   port++);
     for (size_t i = 0; i < names->count; i++)
         buf_printf(out, "NodeName=%s NodeAddr=%s Port=%d State=CLOUD\n", names->names[i],
-                   sandbox->config->placeholder_address, port++);
+                   sandbox->config->placeholder_address,
+                   sandbox->options.netns ? port : port + (int)i);
     buf_puts(out, "PartitionName=" SANDBOX_ARRAY " Default=YES Nodes=");
     hostlist_compress(out, (const char *const *)names->names, names->count);
     buf_puts(out, names->count ? "\n" : "\"\"\n");

@@ -140,7 +140,7 @@ char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, st
     buf_printf(&out, PREFIX "StateDir = %s/warmpool\n", dir);
     buf_printf(&out, PREFIX "Socket = %s/run/control.sock\n", dir);
     buf_printf(&out, PREFIX "MungeSocket = %s/" MUNGE_SOCKET "\n", dir);
-    buf_puts(&out, PREFIX "AgentAddress = " SANDBOX_CONTROLLER "\n");
+    buf_printf(&out, PREFIX "AgentAddress = %s\n", sandbox->controller);
     buf_printf(&out, PREFIX "AgentPort = %d\n", sandbox->claim.first_port + PORT_AGENTS);
     rc = add_section(&out, settings, SECTION_CLUSTER, err);
     buf_puts(&out, "\n    [[nodearray " SANDBOX_ARRAY "]]\n");
@@ -157,7 +157,7 @@ char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, st
 
 struct config *warmpool_conf_check(const struct sandbox *sandbox, struct error *err)
 {
-    char *text = warmpool_conf_text(sandbox, "http://" SANDBOX_CONTROLLER, err);
+    char *text = warmpool_conf_text(sandbox, "http://" SANDBOX_LOOPBACK, err);
     struct config *config = text ? config_parse(text, WARMPOOL_CONF_FILE, CONFIG_WHOLE, err) : NULL;
 
     free(text);

@@ -4,3 +4,8 @@ libagentwire_a_SOURCES = \
 	plugin/wire/agent_message.c plugin/wire/agent_message.h \
 	plugin/wire/agent_seal.c plugin/wire/agent_seal.h \
 	plugin/wire/agent_server.c plugin/wire/agent_server.h
+
+unit_tests += tests/unit/test_agent_wire
+tests_unit_test_agent_wire_SOURCES = tests/unit/test_agent_wire.c
+tests_unit_test_agent_wire_LDADD = libagentwire.a libbase.a \
+	$(EVENT_LIBS) $(JSON_LIBS) $(MUNGE_LIBS) $(CRITERION_LIBS)

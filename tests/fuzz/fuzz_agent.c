@@ -1,0 +1,63 @@
+/* Any text is refused with a reason, or is a message that can be written and read again. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/eviction.h"
+#include "base/text.h"
+#include "wire/agent_message.h"
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_report(const char *text)
+{
+    char nonce[AGENT_NONCE_SIZE];
+    struct agent_report first;
+    struct agent_report second;
+    struct error err = {""};
+
+    if (agent_report_read(text, &first, nonce, &err) < 0) {
+        require(err.text[0] && !first.signals);
+        return;
+    }
+    char *written = agent_report_write(&first, nonce);
+    require(written && agent_report_read(written, &second, nonce, NULL) == 0);
+    require(text_equal(first.vm, second.vm) && text_equal(first.name, second.name));
+    require(first.start == second.start && first.signal_count == second.signal_count);
+    require(first.signal_count <= EVICT_SIGNAL_LIMIT && first.cpu_use <= 1);
+    free(first.signals);
+    free(second.signals);
+    free(written);
+}
+
+static void check_reply(const char *text)
+{
+    struct agent_reply first;
+    struct agent_reply second;
+
+    if (agent_reply_read(text, "n", &first, NULL) < 0)
+        return;
+    char *written = agent_reply_write(&first, "n");
+    require(written && agent_reply_read(written, "n", &second, NULL) == 0);
+    require(first.kind == second.kind && text_equal(first.order.name, second.order.name));
+    require(!strchr(first.order.vm_size, '\n'));
+    free(written);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size);
+    struct eviction_notice notice;
+
+    require(text != NULL);
+    check_report(text);
+    check_reply(text);
+    if (eviction_read(text, "vm", 0, &notice, NULL) == 0)
+        require(notice.seconds_left >= 0);
+    free(text);
+    return 0;
+}
