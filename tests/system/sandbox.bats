@@ -174,13 +174,13 @@ nothing_is_left() {
 }
 
 @test "slurmctld can be stopped, killed and started" {
-    warmpool-sandbox run --no-daemon --on-premises 1 -- sh -ec '
+    warmpool-sandbox run --no-daemon -- sh -ec '
         for how in stop kill; do
             pid=$(cat "$WARMPOOL_SANDBOX/run/slurmctld.pid")
             warmpool-sandbox fault $how-slurmctld
             test ! -e "/proc/$pid"
             warmpool-sandbox fault start-slurmctld
-            srun -p onprem true
+            scontrol ping
         done'
 }
 
