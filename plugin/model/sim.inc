@@ -10,3 +10,10 @@ libmodel_a_SOURCES += \
 	plugin/model/world_cloud.c \
 	plugin/model/world_daemon.c \
 	plugin/model/world_slurm.c
+
+unit_tests += tests/unit/test_slurm_model
+tests_unit_test_slurm_model_SOURCES = tests/unit/test_slurm_model.c
+tests_unit_test_slurm_model_LDADD = libmodel.a libcontrol.a libconfig.a libtemplate.a \
+	libformula.a libbase.a $(CRITERION_LIBS)
+
+include tests/sim/Makefile.inc

@@ -1,0 +1,18 @@
+check_LIBRARIES = tests/sim/libsim.a
+tests_sim_libsim_a_SOURCES = \
+	tests/sim/check_jobs.c \
+	tests/sim/check_rest.c \
+	tests/sim/check_vms.c \
+	tests/sim/faults.c \
+	tests/sim/run.c tests/sim/run.h tests/sim/sim.h \
+	tests/sim/scenario.c tests/sim/scenario.h \
+	tests/sim/trace.c
+sim_libraries = tests/sim/libsim.a libmodel.a libcontrol.a libconfig.a libtemplate.a \
+	libformula.a libbase.a
+
+check_PROGRAMS += tests/sim/fault-sim tests/sim/sabotage
+TESTS += tests/sim/fault-sim tests/sim/sabotage
+tests_sim_fault_sim_SOURCES = tests/sim/main.c
+tests_sim_fault_sim_LDADD = $(sim_libraries)
+tests_sim_sabotage_SOURCES = tests/sim/sabotage.c
+tests_sim_sabotage_LDADD = $(sim_libraries)

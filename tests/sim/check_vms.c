@@ -1,0 +1,272 @@
+/* check_vms.c - the rules about names, VMs and pools, checked against the models as things happen
+ */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "sim.h"
+
+#define SILENT_SECONDS (3 * AGENT_POLL_SECONDS) /* by now a dead agent must have been missed */
+#define MAP_SECONDS 180.0                       /* and by now a new VM must have been seen */
+
+static void note_reading(struct sim *sim, const struct pool_news *news)
+{
+    struct pool_record *pool = &sim->pools[news->pool];
+
+    *pool = (struct pool_record){.steady = news->view.state == POOL_STEADY};
+    for (size_t i = 0; i < news->view.vm_count; i++) {
+        const struct cloud_vm *seen = &news->view.vms[i];
+        const struct batch_vm *vm = batch_find_vm(world_batch(sim->world), seen->id);
+
+        pool->listed[seen->kind] += vm && !vm->removed;
+    }
+}
+
+static void check_resize_plan(struct sim *sim, const struct command *command)
+{
+    const struct pool_record *pool = &sim->pools[command->pool.index];
+    const char *id = sim->config->pools[command->pool.index].id;
+
+    if (!pool->steady)
+        sim_fail(sim, RULE_SHRINKING, "%s is resized, though not last read as steady", id);
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        if (command->pool.target[kind] < pool->listed[kind])
+            sim_fail(sim, RULE_SHRINKING, "%s is resized to %d %s VMs, though %d were listed", id,
+                     command->pool.target[kind], vm_kind_name(kind), pool->listed[kind]);
+    }
+}
+
+/* A VM that the daemon takes from a suspended name, seeing an administrator's drain, is sick. */
+static void note_sick_vms(struct sim *sim, const struct slurm_view *view)
+{
+    for (size_t i = 0; i < world_agent_count(sim->world); i++) {
+        const struct world_agent *agent = world_agent(sim->world, i);
+        int name =
+            agent->slurmd && agent->has_order ? config_find_name(sim->config, agent->name) : -1;
+
+        if (name >= 0 && view->names[name].power == NAME_STOPPING && view->names[name].drained
+            && text_equal(view->names[name].reason, ADMIN_REASON))
+            sim_vm(sim, agent->vm)->sick = true;
+    }
+}
+
+void check_plan(struct sim *sim, const struct observation *observation, const struct plan *plan)
+{
+    for (size_t i = 0; i < observation->pool_count; i++) {
+        const struct pool_news *news = &observation->pools[i];
+
+        if (news->view.vms)
+            note_reading(sim, news);
+    }
+    if (observation->slurm && sim->scenario.has_faults)
+        note_sick_vms(sim, observation->slurm);
+    for (size_t i = 0; i < plan->command_count; i++) {
+        const struct command *command = &plan->commands[i];
+
+        if (command->kind == COMMAND_POOL_RESIZE)
+            check_resize_plan(sim, command);
+        if (!observation->slurm && command_is_for_slurm(command->kind))
+            sim_fail(sim, RULE_OBSERVATIONS, "\"%s\" is decided with no reading of Slurm",
+                     command_kind_name(command->kind));
+    }
+}
+
+static void note_pool(struct sim *sim, size_t index)
+{
+    const struct batch *batch = world_batch(sim->world);
+    const struct batch_pool *pool = batch_pool(batch, index);
+
+    sim->before = (struct pool_before){
+        .spot_target = pool->target[VM_SPOT],
+        .ours = text_equal(pool->owner, sim->config->cluster),
+    };
+    for (size_t i = 0; i < batch_vm_count(batch); i++) {
+        const struct batch_vm *vm = batch_vm(batch, i);
+
+        sim_vm(sim, vm)->was_removed = vm->removed;
+        sim->before.busy_spot |=
+            vm->pool == index && vm->kind == VM_SPOT && !vm->removed && sim_job_on(sim, vm);
+    }
+}
+
+static void check_address(struct sim *sim, const struct command *command)
+{
+    const struct slurmctld *slurm = world_slurm(sim->world);
+    const struct slurmctld_name *name = slurmctld_name(slurm, command->name.index);
+    const struct slurmctld_job *job = slurmctld_job_under(slurm, name->slurmd);
+
+    if (text_equal(name->view.address, command->name.address))
+        return;
+    if (job && !sim->jobs[job->id].doomed)
+        sim_fail(sim, RULE_ONE_TO_ONE, "%s is pointed at %s while job %u runs on its VM",
+                 sim_name(sim, command->name.index), command->name.address, job->id);
+    for (size_t i = 0; i < world_agent_count(sim->world); i++) {
+        const struct world_agent *agent = world_agent(sim->world, i);
+
+        if (!agent->alive && sim_now(sim) - agent->killed_at > SILENT_SECONDS
+            && text_equal(agent->vm->address, command->name.address)
+            && !text_equal(agent->name, sim_name(sim, command->name.index)))
+            sim_fail(sim, RULE_ONE_TO_ONE, "%s is bound to vm%u, whose agent is silent",
+                     sim_name(sim, command->name.index), agent->vm->serial);
+    }
+}
+
+static void check_drain_is_respected(struct sim *sim, const struct command *command)
+{
+    const struct name_view *name =
+        &slurmctld_name(world_slurm(sim->world), command->name.index)->view;
+
+    /* Setting it down is allowed: that is how a job leaves a dead VM. */
+    if (command->kind != COMMAND_SET_ADDRESS && command->kind != COMMAND_FAIL
+        && (name->drained || name->down) && text_equal(name->reason, ADMIN_REASON))
+        sim_fail(sim, RULE_OWNERSHIP, "\"%s\" is sent for %s, which an administrator drained",
+                 command_kind_name(command->kind), sim_name(sim, command->name.index));
+}
+
+void check_acting(struct sim *sim, const struct command *command)
+{
+    if (!command_is_for_slurm(command->kind))
+        note_pool(sim, command->pool.index);
+    if (command_is_for_name(command->kind))
+        check_drain_is_respected(sim, command);
+    if (command->kind == COMMAND_SET_ADDRESS)
+        check_address(sim, command);
+    if (command->kind == COMMAND_JOB_MARK)
+        sim->jobs[command->job.id].marked_at = sim_now(sim);
+}
+
+static void check_removal(struct sim *sim, const struct command *command, const struct batch_vm *vm)
+{
+    const struct slurmctld_job *job = sim_job_on(sim, vm);
+
+    sim_vm(sim, vm)->removed_by_us = true;
+    /* Spot can arrive between a reading and a resize, and Batch then takes a VM of its choice. */
+    if (command->kind == COMMAND_POOL_RESIZE && (vm->kind == VM_DEDICATED || job))
+        sim_fail(sim, RULE_SHRINKING, "a resize made Batch remove vm%u", vm->serial);
+    if (job)
+        check_interruption(sim, job, "its VM is removed");
+}
+
+void check_acted(struct sim *sim, const struct command *command)
+{
+    const struct batch *batch = world_batch(sim->world);
+
+    if (command_is_for_slurm(command->kind))
+        return;
+
+    const char *id = sim->config->pools[command->pool.index].id;
+    if (!sim->before.ours)
+        sim_fail(sim, RULE_OWNERSHIP, "%s is changed without this cluster's mark", id);
+    if (command->kind == COMMAND_POOL_RESIZE && sim->before.busy_spot
+        && command->pool.target[VM_SPOT] < sim->before.spot_target)
+        sim_fail(sim, RULE_SHRINKING, "the Spot target of %s is lowered while a Spot VM is busy",
+                 id);
+    for (size_t i = 0; i < batch_vm_count(batch); i++) {
+        const struct batch_vm *vm = batch_vm(batch, i);
+
+        if (vm->removed && !sim_vm(sim, vm)->was_removed)
+            check_removal(sim, command, vm);
+    }
+}
+
+bool report_lists(const struct report *report, const struct batch_vm *vm)
+{
+    for (size_t i = 0; i < report->node_count; i++) {
+        if (text_equal(report->nodes[i].vm, vm->id))
+            return true;
+    }
+    return false;
+}
+
+void check_report(struct sim *sim, const struct report *report)
+{
+    const struct batch *batch = world_batch(sim->world);
+
+    for (size_t i = 0; i < batch_vm_count(batch); i++) {
+        const struct batch_vm *vm = batch_vm(batch, i);
+        double visible = sim_now(sim) - fmax(vm->allocated_at, sim->cloud_blind_at);
+
+        if (vm->id[0] && visible > MAP_SECONDS && !report_lists(report, vm))
+            sim_fail(sim, RULE_SETTLING, "vm%u is not on the map after %.0f s", vm->serial,
+                     visible);
+    }
+}
+
+void check_vm_dying(struct sim *sim, const struct world_agent *agent)
+{
+    const struct slurmctld *slurm = world_slurm(sim->world);
+    int name = config_find_name(sim->config, agent->name);
+    bool ours = sim_vm(sim, agent->vm)->removed_by_us && isinf(agent->vm->evict_at);
+    const struct slurmctld_job *job = slurmctld_job_under(slurm, agent->slurmd);
+
+    if (ours && job)
+        check_interruption(sim, job, "its VM was removed");
+    if (ours)
+        return;
+    sim->shortage_at = sim_now(sim);
+    if (name >= 0 && agent->slurmd)
+        sim->names[name].lost_vm = true;
+}
+
+void check_slurmd_stopping(struct sim *sim, const struct world_agent *agent)
+{
+    const struct slurmctld_job *job = slurmctld_job_under(world_slurm(sim->world), agent->slurmd);
+
+    if (job)
+        check_interruption(sim, job, "its slurmd is stopped");
+}
+
+/* A VM on its way out, or one whose agent could not be told, cannot give its name up. */
+static bool can_give_up_name(const struct world_agent *agent)
+{
+    return !agent->vm->removed && agent->has_order;
+}
+
+void check_slurmd_started(struct sim *sim, const struct world_agent *agent)
+{
+    const struct slurmctld *slurm = world_slurm(sim->world);
+    int own = config_find_name(sim->config, agent->name);
+
+    sim->names[own].lost_vm = false;
+    for (size_t i = 0; i < world_agent_count(sim->world); i++) {
+        const struct world_agent *other = world_agent(sim->world, i);
+
+        if (other != agent && other->slurmd && text_equal(other->name, agent->name)
+            && (can_give_up_name(other) || slurmctld_job_under(slurm, other->slurmd)))
+            sim_fail(sim, RULE_ONE_TO_ONE, "vm%u and vm%u both answer to %s", other->vm->serial,
+                     agent->vm->serial, agent->name);
+    }
+    for (size_t name = 0; name < sim->config->names.count; name++) {
+        const struct name_view *view = &slurmctld_name(slurm, name)->view;
+
+        if (name != (size_t)own && view->power == NAME_ON && slurmctld_name_usable(slurm, name)
+            && !sim->names[name].lost_vm && text_equal(view->address, agent->vm->address))
+            sim_fail(sim, RULE_ONE_TO_ONE, "vm%u answers to %s while Slurm still uses it as %s",
+                     agent->vm->serial, agent->name, sim_name(sim, name));
+    }
+    if (config_array_of_name(sim->config, (size_t)own) != sim->config->pools[agent->vm->pool].array)
+        sim_fail(sim, RULE_ONE_TO_ONE, "vm%u answers to %s, of another array", agent->vm->serial,
+                 agent->name);
+    if (sim_vm(sim, agent->vm)->sick)
+        sim_fail(sim, RULE_OWNERSHIP, "vm%u serves %s after a health check drained it",
+                 agent->vm->serial, agent->name);
+}
+
+/* With faults the cloud and administrators add VMs of their own, so only a quiet run can tell. */
+void check_vms(struct sim *sim)
+{
+    const struct batch *batch = world_batch(sim->world);
+    int owned[ARRAY_LIMIT] = {0};
+
+    for (size_t i = 0; !sim->scenario.has_faults && i < batch_vm_count(batch); i++) {
+        const struct batch_vm *vm = batch_vm(batch, i);
+        size_t array = sim->config->pools[vm->pool].array;
+        const struct array_config *config = &sim->config->arrays[array];
+        int most = sim->scenario.facts[array].most + config->spot_fallback_count;
+
+        owned[array] += vm->billed && !vm->removed;
+        if (owned[array] > most || owned[array] > config->max_count)
+            sim_fail(sim, RULE_SETTLING, "array %s has %d VMs, more than it is granted",
+                     config->name, owned[array]);
+    }
+}

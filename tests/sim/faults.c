@@ -1,0 +1,338 @@
+/* faults.c - making a scenario's happenings happen */
+#include <math.h>
+
+#include "base/text.h"
+#include "sim.h"
+
+static const char *const happening_names[HAPPEN_KINDS] = {
+    [HAPPEN_DAEMON_DOWN] = "the daemon is down",
+    [HAPPEN_SLURM_DOWN] = "slurmctld is down",
+    [HAPPEN_SLURM_STALLS] = "calls to Slurm stall",
+    [HAPPEN_DRAIN] = "an administrator's drain",
+    [HAPPEN_OMISSIONS] = "listings omit VMs",
+    [HAPPEN_STALE_ERRORS] = "an old resize error shows",
+    [HAPPEN_API_ERRORS] = "requests to Batch fail",
+    [HAPPEN_SPOT_CAPACITY] = "Spot is scarce",
+    [HAPPEN_QUOTA] = "the quota is low",
+    [HAPPEN_SOLD_OUT] = "a pool is sold out",
+    [HAPPEN_BAD_VMS] = "new VMs are bad",
+    [HAPPEN_SMALL_VMS] = "new VMs are too small",
+    [HAPPEN_SLOW_BOOT] = "boots are slow",
+    [HAPPEN_STUCK_LEAVING] = "removals stick",
+    [HAPPEN_SHORT_TIMEOUTS] = "resizes time out early",
+    [HAPPEN_FOREIGN_OWNER] = "a pool has another cluster's mark",
+    [HAPPEN_AUTOSCALED] = "a pool scales itself",
+};
+
+static int scaled(const struct happening *happening, int most)
+{
+    return (int)(happening->size * (most + 1));
+}
+
+static void submit(struct sim *sim, const struct job_request *request)
+{
+    struct slurmctld *slurm = world_slurm(sim->world);
+    uint32_t id = slurmctld_submit(slurm, request);
+
+    if (id == 0 || id > JOB_LIMIT) {
+        sim_fail(sim, RULE_SIMULATION, "cannot submit another job");
+        return;
+    }
+    sim->outcome.jobs++;
+    trace_job(sim, slurmctld_job(slurm, id), "is submitted");
+}
+
+static void cancel(struct sim *sim, uint32_t id)
+{
+    sim->user_acting = true;
+    slurmctld_cancel(world_slurm(sim->world), id);
+    sim->user_acting = false;
+}
+
+static void drain(struct sim *sim, size_t name, bool ends)
+{
+    struct slurmctld *slurm = world_slurm(sim->world);
+
+    trace(sim, "fault   an administrator %s %s", ends ? "resumes" : "drains", sim_name(sim, name));
+    sim->user_acting = true;
+    if (!ends)
+        slurmctld_drain(slurm, name, ADMIN_REASON);
+    else if (text_equal(slurmctld_name(slurm, name)->view.reason, ADMIN_REASON))
+        slurmctld_resume(slurm, name);
+    sim->user_acting = false;
+}
+
+/* False if it needs slurmctld, which is down. */
+static bool use_slurm(struct sim *sim, const struct happening *happening)
+{
+    struct slurmctld *slurm = world_slurm(sim->world);
+    size_t name = happening->pick % sim->config->names.count;
+    size_t jobs = slurmctld_job_count(slurm);
+
+    if (!slurmctld_is_up(slurm))
+        return false;
+    if (happening->kind == HAPPEN_SUBMIT) {
+        submit(sim, &happening->job);
+    } else if (happening->kind == HAPPEN_CANCEL && jobs > 0) {
+        cancel(sim, (uint32_t)(happening->pick % jobs + 1));
+    } else if (happening->kind == HAPPEN_POWER_UP) {
+        trace(sim, "fault   an administrator powers up %s", sim_name(sim, name));
+        slurmctld_power_up(slurm, name);
+    } else if (happening->kind == HAPPEN_DRAIN) {
+        drain(sim, name, happening->ends);
+    }
+    return true;
+}
+
+static int strike(struct batch *batch, const struct happening *happening, const char *id)
+{
+    switch (happening->kind) {
+    case HAPPEN_PREEMPT:
+        return batch_preempt(batch, id, happening->size < 0.5 ? 0 : 30 * happening->size, NULL);
+    case HAPPEN_RESTORE:
+        return batch_restore(batch, id, NULL);
+    case HAPPEN_REBOOT:
+        return batch_reboot(batch, id, NULL);
+    default:
+        return batch_vanish(batch, id, NULL);
+    }
+}
+
+/* It falls on the first VM, from the one picked, that is in a state for it. */
+static void strike_a_vm(struct sim *sim, const struct happening *happening, const char *verb)
+{
+    struct batch *batch = world_batch(sim->world);
+    size_t count = batch_vm_count(batch);
+
+    for (size_t i = 0; i < count; i++) {
+        struct batch_vm vm = *batch_vm(batch, (happening->pick + i) % count);
+
+        if (vm.id[0] && strike(batch, happening, vm.id) == 0) {
+            trace(sim, "fault   vm%u %s", vm.serial, verb);
+            sim->shortage_at = sim_now(sim);
+            return;
+        }
+    }
+}
+
+static void resize_by_hand(struct sim *sim, const struct happening *happening)
+{
+    struct batch *batch = world_batch(sim->world);
+    size_t pool = happening->pick % sim->config->pool_count;
+    int target[VM_KINDS] = {scaled(happening, 3), (int)(happening->pick >> 8) % 3};
+    const struct batch_refusal *refusal =
+        batch_resize(batch, pool, NULL, target, BATCH_RESIZE_TIMEOUT);
+
+    trace(sim, "fault   %s is resized by hand to %d + %d Spot%s", sim->config->pools[pool].id,
+          target[VM_DEDICATED], target[VM_SPOT], refusal ? ", in vain" : "");
+    sim->shortage_at = sim_now(sim);
+}
+
+static void kill_agent(struct sim *sim, const struct happening *happening)
+{
+    size_t count = world_agent_count(sim->world);
+    double downtime = happening->size < 0.2 ? INFINITY : pow(200, happening->size) - 2;
+
+    if (count == 0)
+        return;
+    trace(sim, "fault   the agent of vm%u is killed, for %.0f s",
+          world_agent(sim->world, happening->pick % count)->vm->serial, downtime);
+    world_kill_agent(sim->world, happening->pick % count, downtime);
+    sim->shortage_at = sim_now(sim);
+}
+
+static void set_daemon_down(struct sim *sim, const struct happening *happening, bool down)
+{
+    static const char *const fates[] = {"kept", "stale", "lost"};
+    enum store_fate fate = happening->size < 0.5    ? STORE_KEPT
+                           : happening->size < 0.75 ? STORE_STALE
+                                                    : STORE_LOST;
+    struct error err;
+
+    if (!down) {
+        if (world_start_daemon(sim->world, &err) < 0)
+            sim_fail(sim, RULE_SIMULATION, "%s", err.text);
+        return;
+    }
+    trace(sim, "fault   the store is %s", fates[fate]);
+    world_kill_daemon(sim->world, fate);
+    /* Nothing but the store remembers that a VM is sick, once its name has been resumed. */
+    for (size_t i = 0; fate != STORE_KEPT && i < VM_LIMIT; i++)
+        sim->vms[i].sick = false;
+}
+
+static void set_cloud_fault(struct sim *sim, const struct happening *happening, bool on)
+{
+    struct batch *batch = world_batch(sim->world);
+
+    switch (happening->kind) {
+    case HAPPEN_SPOT_CAPACITY:
+        batch_set_spot_capacity(batch, on ? scaled(happening, 2) : BATCH_UNLIMITED);
+        break;
+    case HAPPEN_QUOTA:
+        batch_set_quota(batch, on ? scaled(happening, 3) : BATCH_UNLIMITED);
+        break;
+    case HAPPEN_BAD_VMS:
+        batch_set_bad_vms(batch, on ? 1 + scaled(happening, 8) : 0,
+                          (enum batch_defect)(happening->pick % (BATCH_DEFECT_SILENT + 1)));
+        break;
+    case HAPPEN_SLOW_BOOT:
+        batch_set_slow_boot(batch, on ? 1 + 9 * happening->size : 1);
+        break;
+    case HAPPEN_STUCK_LEAVING:
+        batch_set_stuck_leaving(batch, on ? 600 * happening->size : 0);
+        break;
+    case HAPPEN_SHORT_TIMEOUTS:
+        batch_set_timeout_cap(batch, on ? 2 + 30 * happening->size : 0);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Faults of one kind may overlap; the whole ends with the last, but each pool's with its own. */
+static void set_lasting(struct sim *sim, const struct happening *happening)
+{
+    struct batch *batch = world_batch(sim->world);
+    struct world_faults *faults = world_faults(sim->world);
+    size_t pool = happening->pick % sim->config->pool_count;
+    bool begins = !happening->ends;
+
+    sim->lasting[happening->kind] += begins ? 1 : -1;
+
+    bool on = sim->lasting[happening->kind] > 0;
+    trace(sim, "fault   %s: %s (size %.2f, %s)", begins ? "begins" : "ends",
+          happening_names[happening->kind], happening->size, sim->config->pools[pool].id);
+    switch (happening->kind) {
+    case HAPPEN_DAEMON_DOWN:
+        if (begins || !on)
+            set_daemon_down(sim, happening, on);
+        break;
+    case HAPPEN_SLURM_DOWN:
+        if (begins)
+            slurmctld_stop(world_slurm(sim->world), happening->size < 0.5);
+        else if (!on)
+            slurmctld_start(world_slurm(sim->world));
+        break;
+    case HAPPEN_SLURM_STALLS:
+        faults->stalls = on ? 0.3 * happening->size : 0;
+        break;
+    case HAPPEN_OMISSIONS:
+        faults->omissions = on ? 1 : 0;
+        break;
+    case HAPPEN_API_ERRORS:
+        faults->api_errors = on ? 0.2 + happening->size : 0;
+        break;
+    case HAPPEN_SMALL_VMS:
+        faults->small_vms = on;
+        break;
+    case HAPPEN_STALE_ERRORS:
+        batch_set_stale_errors(batch, pool, begins);
+        break;
+    case HAPPEN_SOLD_OUT:
+        batch_set_sold_out(batch, pool, begins);
+        break;
+    case HAPPEN_FOREIGN_OWNER:
+        batch_set_owner(batch, pool, begins ? "other" : sim->config->cluster);
+        break;
+    case HAPPEN_AUTOSCALED:
+        batch_set_autoscaled(batch, pool, begins);
+        break;
+    default:
+        set_cloud_fault(sim, happening, on);
+        break;
+    }
+}
+
+bool faults_apply(struct sim *sim, const struct happening *happening)
+{
+    struct error err;
+
+    switch (happening->kind) {
+    case HAPPEN_SUBMIT:
+    case HAPPEN_CANCEL:
+    case HAPPEN_POWER_UP:
+    case HAPPEN_DRAIN:
+        return use_slurm(sim, happening);
+    case HAPPEN_PREEMPT:
+        strike_a_vm(sim, happening, happening->size < 0.5 ? "is preempted" : "gets notice");
+        break;
+    case HAPPEN_RESTORE:
+        strike_a_vm(sim, happening, "is given back");
+        break;
+    case HAPPEN_REBOOT:
+        strike_a_vm(sim, happening, "reboots");
+        break;
+    case HAPPEN_VANISH:
+        strike_a_vm(sim, happening, "vanishes");
+        break;
+    case HAPPEN_HAND_RESIZE:
+        resize_by_hand(sim, happening);
+        break;
+    case HAPPEN_KILL_AGENT:
+        kill_agent(sim, happening);
+        break;
+    case HAPPEN_CLOCK_STEP:
+        trace(sim, "fault   the clock steps by %.0f s", 7200 * (happening->size - 0.5));
+        slurmctld_step_clock(world_slurm(sim->world), 7200 * (happening->size - 0.5));
+        break;
+    case HAPPEN_COPY_STORE:
+        if (world_copy_store(sim->world, &err) < 0)
+            sim_fail(sim, RULE_SIMULATION, "%s", err.text);
+        break;
+    case HAPPEN_AMBUSH:
+        sim->ambush = true;
+        sim->ambusher = *happening;
+        break;
+    default:
+        set_lasting(sim, happening);
+        break;
+    }
+    return true;
+}
+
+static void spring_ambush(struct sim *sim)
+{
+    struct happening kill = sim->ambusher;
+
+    sim->ambush = false;
+    kill.kind = HAPPEN_DAEMON_DOWN;
+    set_lasting(sim, &kill);
+    kill.ends = true;
+    kill.at = sim_now(sim) + 0.1 + kill.pick % 10;
+    scenario_add(&sim->scenario, &kill);
+}
+
+void faults_follow(struct sim *sim)
+{
+    const int *lasting = sim->lasting;
+    double now = sim_now(sim);
+
+    if (sim->ambush && (sim->pool_just_changed || world_daemon_is_acting(sim->world))
+        && rng_chance(&sim->rng, 0.4))
+        spring_ambush(sim);
+    if (lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_SLURM_DOWN])
+        sim->slurm_blind_at = now;
+    if (lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_API_ERRORS] || lasting[HAPPEN_FOREIGN_OWNER]
+        || lasting[HAPPEN_OMISSIONS])
+        sim->cloud_blind_at = now;
+    for (int kind = HAPPEN_API_ERRORS; kind < HAPPEN_KINDS; kind++) {
+        if (lasting[kind])
+            sim->shortage_at = now;
+    }
+}
+
+void faults_end(struct sim *sim)
+{
+    const struct slurmctld *slurm = world_slurm(sim->world);
+
+    trace(sim, "fault   none from here on");
+    sim->ambush = false;
+    batch_clear_faults(world_batch(sim->world));
+    for (uint32_t id = 1; id <= slurmctld_job_count(slurm); id++) {
+        const struct job_request *request = &slurmctld_job(slurm, id)->request;
+
+        if (request->nodes > sim->scenario.facts[request->array].widest)
+            cancel(sim, id);
+    }
+}

@@ -1,0 +1,318 @@
+/* run.c - one seed: play its history, then wait for the work to end and the cluster to rest */
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "sim.h"
+
+#define PATIENCE_SECONDS (3 * 3600.0) /* for each of the work and the rest, once faults stop */
+#define REST_SECONDS 60.0             /* the cluster must stay at rest for this long */
+
+enum {
+    EVENT_LIMIT = 2000000, /* more in one run means that something spins */
+};
+
+const char *rule_text(enum rule rule)
+{
+    static const char *const texts[] = {
+        [RULE_NONE] = "every rule holds",
+        [RULE_ONE_TO_ONE] = "a name has at most one VM, and a VM at most one name",
+        [RULE_BUSY_VMS] = "warmpool ends no running job",
+        [RULE_SHRINKING] = "a pool shrinks only by naming the VMs",
+        [RULE_SETTLING] = "every VM is on the map, and the cluster settles",
+        [RULE_OBSERVATIONS] = "a failed reading is not taken for an empty one",
+        [RULE_OWNERSHIP] = "what is not ours is left alone",
+        [RULE_JOBS] = "every job runs, exactly once",
+        [RULE_SIMULATION] = "the simulation can run",
+    };
+
+    return texts[rule];
+}
+
+double sim_now(const struct sim *sim)
+{
+    return sim->world ? world_now(sim->world) : SCENARIO_START;
+}
+
+void sim_fail(struct sim *sim, enum rule rule, const char *format, ...)
+{
+    va_list args;
+
+    if (sim->outcome.broken)
+        return;
+    sim->outcome.broken = rule;
+    sim->outcome.at = sim_now(sim) - SCENARIO_START;
+    va_start(args, format);
+    (void)vsnprintf(sim->outcome.text, sizeof(sim->outcome.text), format, args);
+    va_end(args);
+    trace(sim, "FAILED  rule %d: %s", (int)rule, sim->outcome.text);
+}
+
+const char *sim_name(const struct sim *sim, size_t name)
+{
+    return sim->config->names.names[name];
+}
+
+const struct slurmctld_job *sim_job_on(const struct sim *sim, const struct batch_vm *vm)
+{
+    for (size_t i = 0; i < world_agent_count(sim->world); i++) {
+        const struct world_agent *agent = world_agent(sim->world, i);
+
+        if (agent->vm == vm)
+            return slurmctld_job_under(world_slurm(sim->world), agent->slurmd);
+    }
+    return NULL;
+}
+
+struct vm_record *sim_vm(struct sim *sim, const struct batch_vm *vm)
+{
+    if (vm->serial < VM_LIMIT)
+        return &sim->vms[vm->serial];
+    sim_fail(sim, RULE_SETTLING, "%d VMs have been ordered", VM_LIMIT);
+    return &sim->vms[0];
+}
+
+static void on_planned(void *context, const struct observation *observation, struct plan *plan)
+{
+    struct sim *sim = context;
+
+    sim->outcome.steps++;
+    if (sim->options->tamper)
+        sim->options->tamper(sim->options->context, sim->world, plan);
+    trace_plan(sim, plan);
+    check_plan(sim, observation, plan);
+}
+
+static void on_acting(void *context, const struct command *command)
+{
+    struct sim *sim = context;
+
+    sim->acting = command;
+    trace_command(sim, command, NULL);
+    check_acting(sim, command);
+}
+
+static void on_acted(void *context, const struct command *command, const char *refusal)
+{
+    struct sim *sim = context;
+
+    sim->acting = NULL;
+    if (refusal) {
+        trace_command(sim, command, refusal);
+        return;
+    }
+    sim->pool_just_changed = !command_is_for_slurm(command->kind);
+    check_acted(sim, command);
+}
+
+static void on_saved(void *context, const struct report *report)
+{
+    trace_report(context, report);
+    check_report(context, report);
+}
+
+static void on_vm_dying(void *context, const struct world_agent *agent)
+{
+    trace(context, "cloud   vm%u stops running", agent->vm->serial);
+    check_vm_dying(context, agent);
+}
+
+static void on_slurmd_stopping(void *context, const struct world_agent *agent)
+{
+    trace(context, "agent   vm%u stops slurmd for %s", agent->vm->serial, agent->name);
+    check_slurmd_stopping(context, agent);
+}
+
+static void on_slurmd_started(void *context, const struct world_agent *agent)
+{
+    trace(context, "agent   vm%u starts slurmd for %s", agent->vm->serial, agent->name);
+    check_slurmd_started(context, agent);
+}
+
+static void on_job_allocated(void *context, const struct slurmctld_job *job)
+{
+    trace_job(context, job, "is allocated");
+    check_job_allocated(context, job);
+}
+
+static void on_job_launched(void *context, const struct slurmctld_job *job)
+{
+    trace_job(context, job, job->broken ? "is launched, but no slurmd answers" : "is launched");
+    check_job_launched(context, job);
+}
+
+static void on_job_ending(void *context, const struct slurmctld_job *job, enum job_cause cause,
+                          bool requeued)
+{
+    trace(context, "job     %u %s: %s", job->id, requeued ? "goes back to the queue" : "ends",
+          job_cause_name(cause));
+    check_job_ending(context, job, cause, requeued);
+}
+
+static void on_stale_termination(void *context, size_t name)
+{
+    sim_fail(context, RULE_JOBS,
+             "%s got a fresh slurmd at its old address while Slurm was still ending a job there",
+             sim_name(context, name));
+}
+
+static int set_up(struct sim *sim, struct error *err)
+{
+    struct scenario *scenario = &sim->scenario;
+
+    scenario_draw_cluster(scenario, &sim->rng);
+    sim->config = config_parse(buf_text(&scenario->text), "sim.conf", CONFIG_WHOLE, err);
+    if (!sim->config)
+        return -1;
+    scenario->options.config = sim->config;
+    scenario->options.observer = (struct world_observer){
+        .context = sim,
+        .planned = on_planned,
+        .acting = on_acting,
+        .acted = on_acted,
+        .saved = on_saved,
+        .vm_dying = on_vm_dying,
+        .slurmd_stopping = on_slurmd_stopping,
+        .slurmd_started = on_slurmd_started,
+        .slurm = {.context = sim,
+                  .job_allocated = on_job_allocated,
+                  .job_launched = on_job_launched,
+                  .job_ending = on_job_ending,
+                  .stale_termination = on_stale_termination},
+    };
+    scenario_draw_history(scenario, &sim->rng);
+    sim->world = world_create(&scenario->options, err);
+    if (!sim->world)
+        return -1;
+    batch_draw_switches(world_batch(sim->world), &sim->rng);
+    sim->checked_at = sim->slurm_blind_at = sim->cloud_blind_at = SCENARIO_START;
+    trace_setting(sim);
+    return 0;
+}
+
+/* False once a rule is broken. */
+static bool step(struct sim *sim, double limit)
+{
+    struct error err;
+
+    sim->pool_just_changed = false;
+    if (++sim->events > EVENT_LIMIT)
+        sim_fail(sim, RULE_SETTLING, "the daemon has not rested in %d events", EVENT_LIMIT);
+    else if (world_step(sim->world, limit, &err) < 0)
+        sim_fail(sim, RULE_SIMULATION, "%s", err.text);
+    trace_changes(sim);
+    faults_follow(sim);
+    check_vms(sim);
+    check_jobs(sim);
+    return !sim->outcome.broken;
+}
+
+/* The first of the earliest, so that the tasks of a job array stay together. */
+static struct happening *next_happening(struct scenario *scenario)
+{
+    struct happening *next = NULL;
+
+    for (size_t i = 0; i < scenario->happening_count; i++) {
+        struct happening *happening = &scenario->happenings[i];
+
+        if (isfinite(happening->at) && (!next || happening->at < next->at))
+            next = happening;
+    }
+    return next;
+}
+
+static void play_history(struct sim *sim)
+{
+    struct happening *next;
+
+    while (!sim->outcome.broken && (next = next_happening(&sim->scenario))) {
+        size_t count = sim->scenario.happening_count;
+
+        /* An ambush adds a happening, which may come sooner. */
+        while (sim_now(sim) < next->at && count == sim->scenario.happening_count) {
+            if (!step(sim, next->at))
+                return;
+        }
+        if (count == sim->scenario.happening_count)
+            next->at = faults_apply(sim, next) ? INFINITY : next->at + 5;
+        faults_follow(sim);
+    }
+}
+
+static const struct slurmctld_job *first_unfinished(const struct slurmctld *slurm)
+{
+    const struct slurmctld_job *job = slurmctld_job(slurm, 1);
+
+    while (job && job->phase > PHASE_ENDING)
+        job = slurmctld_job(slurm, job->id + 1);
+    return job;
+}
+
+static void finish_work(struct sim *sim)
+{
+    const struct slurmctld *slurm = world_slurm(sim->world);
+    double deadline = sim_now(sim) + PATIENCE_SECONDS;
+
+    while (slurmctld_unfinished(slurm) > 0 && step(sim, deadline)) {
+        if (sim_now(sim) >= deadline) {
+            sim_fail(sim, RULE_JOBS, "job %u has not finished %.0f s after the last fault",
+                     first_unfinished(slurm)->id, PATIENCE_SECONDS);
+            return;
+        }
+    }
+}
+
+static void come_to_rest(struct sim *sim)
+{
+    double deadline = sim_now(sim) + PATIENCE_SECONDS;
+    double restless_at = sim_now(sim);
+    struct error why;
+
+    while (!sim->outcome.broken && sim_now(sim) < restless_at + REST_SECONDS
+           && step(sim, restless_at + REST_SECONDS)) {
+        if (check_at_rest(sim, &why))
+            continue;
+        restless_at = sim_now(sim);
+        if (restless_at >= deadline)
+            sim_fail(sim, RULE_SETTLING, "%.0f s after the last job, %s", PATIENCE_SECONDS,
+                     why.text);
+    }
+}
+
+static void play(struct sim *sim)
+{
+    play_history(sim);
+    if (sim->outcome.broken)
+        return;
+    faults_end(sim);
+    finish_work(sim);
+    come_to_rest(sim);
+    if (!sim->scenario.has_faults || !rng_chance(&sim->rng, 0.3))
+        return;
+    scenario_add_probes(&sim->scenario, &sim->rng, sim_now(sim));
+    play_history(sim);
+    finish_work(sim);
+    come_to_rest(sim);
+}
+
+struct outcome run_seed(uint64_t seed, const struct run_options *options)
+{
+    struct sim *sim = calloc(1, sizeof(*sim));
+    struct error err;
+
+    if (!sim)
+        return (struct outcome){.broken = RULE_SIMULATION, .text = "out of memory"};
+    sim->options = options;
+    sim->rng.state = seed;
+    if (set_up(sim, &err) < 0)
+        sim_fail(sim, RULE_SIMULATION, "%s", err.text);
+    else
+        play(sim);
+
+    struct outcome outcome = sim->outcome;
+    world_destroy(sim->world);
+    config_destroy(sim->config);
+    buf_free(&sim->scenario.text);
+    free(sim);
+    return outcome;
+}

@@ -1,0 +1,137 @@
+/* sabotage - proof that the simulation's checks bite. A saboteur between the controller and the
+ * models breaks one rule, in seeds that otherwise pass, and the run must fail under that rule. */
+#include <stdlib.h>
+
+#include "base/grow.h"
+#include "base/text.h"
+#include "model/world.h"
+#include "run.h"
+
+enum {
+    SEEDS = 60,
+    /* A seed may give no opening, and another rule may notice the damage first. */
+    CATCHES_WANTED = 10,
+    COMMAND_LIMIT = 512,
+};
+
+typedef void spoil_f(const struct world *world, struct command *command);
+
+struct saboteur {
+    enum rule rule;
+    const char *deed;
+    spoil_f *spoil;
+};
+
+struct attempt {
+    spoil_f *spoil;
+    struct command commands[COMMAND_LIMIT];
+};
+
+static const struct world_agent *busy_agent(const struct world *world)
+{
+    for (size_t i = 0; i < world_agent_count(world); i++) {
+        if (slurmctld_job_under(world_slurm(world), world_agent(world, i)->slurmd))
+            return world_agent(world, i);
+    }
+    return NULL;
+}
+
+static void give_name_twice(const struct world *world, struct command *command)
+{
+    const struct world_agent *busy = busy_agent(world);
+
+    if (busy && command->kind == COMMAND_AGENT_ORDER && !command->agent.order.name[0]
+        && !text_equal(command->agent.vm, busy->vm->id))
+        TEXT_COPY(command->agent.order.name, busy->name);
+}
+
+static void remove_busy_vm(const struct world *world, struct command *command)
+{
+    static const char *victim[1];
+    const struct world_agent *busy = busy_agent(world);
+
+    if (busy && command->kind == COMMAND_POOL_READ && command->pool.index == busy->vm->pool) {
+        victim[0] = busy->vm->id;
+        command->kind = COMMAND_POOL_REMOVE;
+        command->pool.version = NULL;
+        command->pool.vms = victim;
+        command->pool.vm_count = 1;
+    }
+}
+
+static void rebind_busy_vm(const struct world *world, struct command *command)
+{
+    const struct world_agent *busy = busy_agent(world);
+
+    if (busy && command->kind == COMMAND_AGENT_ORDER && text_equal(command->agent.vm, busy->vm->id))
+        command->agent.order.name[0] = '\0';
+}
+
+static void shrink_by_resize(const struct world *world, struct command *command)
+{
+    (void)world;
+    if (command->kind == COMMAND_POOL_REMOVE) {
+        command->kind = COMMAND_POOL_RESIZE;
+        command->pool.target[VM_DEDICATED] = command->pool.target[VM_SPOT] = 0;
+    }
+}
+
+static void leak_vms(const struct world *world, struct command *command)
+{
+    (void)world;
+    if (command->kind == COMMAND_POOL_REMOVE)
+        command->pool.version = "an old version";
+}
+
+static const struct saboteur saboteurs[] = {
+    {RULE_ONE_TO_ONE, "gives a spare the name of a busy VM", give_name_twice},
+    {RULE_BUSY_VMS, "removes a busy VM", remove_busy_vm},
+    {RULE_BUSY_VMS, "takes the name from a busy VM", rebind_busy_vm},
+    {RULE_SHRINKING, "shrinks by a resize", shrink_by_resize},
+    {RULE_SETTLING, "has every removal refused", leak_vms},
+};
+
+static void tamper(void *context, const struct world *world, struct plan *plan)
+{
+    struct attempt *attempt = context;
+
+    if (plan->command_count > COMMAND_LIMIT)
+        return;
+    for (size_t i = 0; i < plan->command_count; i++) {
+        attempt->commands[i] = plan->commands[i];
+        attempt->spoil(world, &attempt->commands[i]);
+    }
+    plan->commands = attempt->commands;
+}
+
+static bool is_caught(const struct saboteur *saboteur)
+{
+    static struct attempt attempt;
+    const struct run_options honest = {0};
+    const struct run_options spoiled = {.tamper = tamper, .context = &attempt};
+    int catches = 0;
+
+    attempt.spoil = saboteur->spoil;
+    for (int seed = 1; seed <= SEEDS && catches < CATCHES_WANTED; seed++) {
+        struct outcome outcome = run_seed((uint64_t)seed, &spoiled);
+
+        if (outcome.broken != saboteur->rule || run_seed((uint64_t)seed, &honest).broken)
+            continue;
+        if (++catches == 1)
+            printf("a saboteur that %s: seed %d breaks rule %d: %s\n", saboteur->deed, seed,
+                   (int)outcome.broken, outcome.text);
+    }
+    if (catches < CATCHES_WANTED)
+        printf("FAILED: a saboteur that %s broke rule %d in only %d of %d seeds\n", saboteur->deed,
+               (int)saboteur->rule, catches, SEEDS);
+    return catches == CATCHES_WANTED;
+}
+
+int main(void)
+{
+    bool all = true;
+
+    for (size_t i = 0; i < COUNT_OF(saboteurs); i++)
+        all &= is_caught(&saboteurs[i]);
+    return all ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,91 @@
+/* scenario.h - everything that a seed decides: the cluster, its jobs and its faults */
+#ifndef WARMPOOL_SIM_SCENARIO_H
+#define WARMPOOL_SIM_SCENARIO_H
+
+#include "base/buf.h"
+#include "base/rng.h"
+#include "model/world.h"
+
+#define SCENARIO_START 1800000000.0 /* on the hour, which one formula relies on */
+
+enum {
+    ARRAY_LIMIT = 2,
+    POOL_LIMIT = 3 * ARRAY_LIMIT,
+    NAME_LIMIT = 8 * ARRAY_LIMIT,
+    JOB_LIMIT = 96,
+    HAPPENING_LIMIT = 160,
+    ANY_COUNT = -1,
+};
+
+/* What the array's formula is known to do, worked out apart from the controller. */
+struct array_facts {
+    int widest;             /* the most VMs that it grants one job */
+    int most;               /* the most VMs that it ever grants */
+    int resting[VM_KINDS];  /* its targets once demand has gone, or ANY_COUNT */
+    bool follows_demand;    /* it grants every name a VM as soon as the name waits */
+    bool ends_running_jobs; /* it says requeue or terminate */
+};
+
+enum happening_kind {
+    HAPPEN_SUBMIT,
+    HAPPEN_CANCEL,
+    /* Faults that happen once. */
+    HAPPEN_POWER_UP,
+    HAPPEN_PREEMPT,
+    HAPPEN_RESTORE,
+    HAPPEN_REBOOT,
+    HAPPEN_VANISH,
+    HAPPEN_HAND_RESIZE,
+    HAPPEN_KILL_AGENT,
+    HAPPEN_CLOCK_STEP,
+    HAPPEN_COPY_STORE,
+    HAPPEN_AMBUSH, /* kill the daemon half way through what it next does */
+    /* Faults that last; each comes again with `ends` set. */
+    HAPPEN_DAEMON_DOWN,
+    HAPPEN_SLURM_DOWN,
+    HAPPEN_SLURM_STALLS,
+    HAPPEN_DRAIN,
+    HAPPEN_OMISSIONS,
+    HAPPEN_STALE_ERRORS,
+    HAPPEN_API_ERRORS,
+    HAPPEN_SPOT_CAPACITY,
+    HAPPEN_QUOTA,
+    HAPPEN_SOLD_OUT,
+    HAPPEN_BAD_VMS,
+    HAPPEN_SMALL_VMS,
+    HAPPEN_SLOW_BOOT,
+    HAPPEN_STUCK_LEAVING,
+    HAPPEN_SHORT_TIMEOUTS,
+    HAPPEN_FOREIGN_OWNER,
+    HAPPEN_AUTOSCALED,
+    HAPPEN_KINDS,
+};
+
+struct happening {
+    double at;
+    enum happening_kind kind;
+    bool ends;
+    unsigned pick; /* chooses the VM, name, pool or job, among those there are by then */
+    double size;   /* from 0 to 1: how bad */
+    struct job_request job;
+};
+
+struct scenario {
+    struct buf text; /* of the configuration file */
+    struct array_facts facts[ARRAY_LIMIT];
+    struct world_options options;
+    struct happening happenings[HAPPENING_LIMIT];
+    size_t happening_count;
+    double calm_at; /* no fault begins after this, and those that last have ended */
+    bool has_faults;
+};
+
+/* Fill the text, the facts and all the options but config and observer. */
+void scenario_draw_cluster(struct scenario *scenario, struct rng *rng);
+/* Add jobs and faults. Needs options.config. */
+void scenario_draw_history(struct scenario *scenario, struct rng *rng);
+/* One job for each array, to show that the cluster still works. */
+void scenario_add_probes(struct scenario *scenario, struct rng *rng, double at);
+void scenario_add(struct scenario *scenario, const struct happening *happening);
+
+#endif
