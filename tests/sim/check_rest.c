@@ -47,7 +47,7 @@ static int check_name(const struct sim *sim, size_t index, struct error *why)
     const struct slurmctld *slurm = world_slurm(sim->world);
     const struct slurmctld_name *name = slurmctld_name(slurm, index);
     const struct name_view *view = &name->view;
-    bool held = view->drained && !view->down && view->power == NAME_OFF
+    bool held = view->drained && view->power == NAME_OFF
                 && text_starts_with(view->reason, OUR_PREFIX);
 
     if (view->power == NAME_STARTING || (view->power == NAME_ON && !name->slurmd))
