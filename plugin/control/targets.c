@@ -239,6 +239,26 @@ static bool demand_differs(const struct demand *a, const struct demand *b)
     return a->running != b->running || a->total != b->total || a->needed != b->needed;
 }
 
+/* Without a store they start at the pools' counts. But a target that the formula never assigns
+ * would then keep its VMs for ever, so that one is 0, and its VMs are taken for stand-ins. */
+static void start_targets(struct array *array)
+{
+    struct targets *targets = &array->targets;
+
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        int count = array->stock.owned[kind] + array->stock.ordered[kind];
+
+        if (formula_sets_target(array->config->formula, kind == VM_SPOT)) {
+            if (!targets->restored)
+                targets->scheduled[kind] = count;
+            continue;
+        }
+        targets->scheduled[kind] = 0;
+        if (kind == VM_DEDICATED && !targets->restored)
+            array->stand_ins = min_int(count, array->config->spot_fallback_count);
+    }
+}
+
 void targets_update(struct controller *c, struct array *array)
 {
     struct targets *targets = &array->targets;
@@ -248,9 +268,8 @@ void targets_update(struct controller *c, struct array *array)
     bool unserved = array->demand.total > array->demand.running;
     struct formula_targets result = {0};
 
-    if (first && !targets->restored)
-        for (int kind = 0; kind < VM_KINDS; kind++)
-            targets->scheduled[kind] = array->stock.owned[kind] + array->stock.ordered[kind];
+    if (first)
+        start_targets(array);
     cap(array, targets->scheduled);
     targets->started = true;
 

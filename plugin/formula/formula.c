@@ -13,13 +13,13 @@ int formula_evaluate(const struct formula *formula, const struct formula_input *
     return rc;
 }
 
-static bool assigns_spot(const struct node *statement)
+static bool assigns_target(const struct node *statement, int which)
 {
     const struct builtin *builtin = statement->builtin;
 
     return statement->kind == NODE_ASSIGN && builtin
            && (builtin->kind == BUILTIN_TARGET || builtin->kind == BUILTIN_TARGET_ALIAS)
-           && builtin->which == TARGET_SPOT;
+           && builtin->which == which;
 }
 
 int formula_spot_line(const struct formula *formula)
@@ -27,11 +27,20 @@ int formula_spot_line(const struct formula *formula)
     for (size_t i = 0; i < formula->statement_count; i++) {
         const struct node *statement = formula->statements[i];
 
-        if (assigns_spot(statement)
+        if (assigns_target(statement, TARGET_SPOT)
             && (statement->first->kind != NODE_NUMBER || statement->first->number != 0))
             return statement->where.line;
     }
     return 0;
+}
+
+bool formula_sets_target(const struct formula *formula, bool spot)
+{
+    for (size_t i = 0; i < formula->statement_count; i++) {
+        if (assigns_target(formula->statements[i], spot ? TARGET_SPOT : TARGET_DEDICATED))
+            return true;
+    }
+    return false;
 }
 
 const char *formula_default_text(bool interruptible)

@@ -81,6 +81,8 @@ int formula_evaluate(const struct formula *formula, const struct formula_input *
 
 /* The first line that gives the Spot target anything but a plain 0, or 0 if there is none. */
 int formula_spot_line(const struct formula *formula);
+/* Whether any statement assigns the Spot target or, if spot is false, the dedicated one. */
+bool formula_sets_target(const struct formula *formula, bool spot);
 
 /* The text of the formula that an array without one gets; static. */
 const char *formula_default_text(bool interruptible);

@@ -359,6 +359,17 @@ static int spot_line(const char *text)
     return line;
 }
 
+Test(formula, tells_which_targets_it_sets)
+{
+    struct formula_error err;
+    struct formula *formula = formula_parse("$TargetLowPriority = $TargetDedicatedNodes", &err);
+
+    cr_assert(formula);
+    cr_expect(formula_sets_target(formula, true));
+    cr_expect_not(formula_sets_target(formula, false));
+    formula_destroy(formula);
+}
+
 Test(formula, default_formulas_and_spot)
 {
     cr_expect_eq(targets_of(formula_default_text(false)).dedicated, 9);
