@@ -25,7 +25,7 @@ static int check_array(const struct sim *sim, size_t array, struct error *why)
         int most = facts->resting[kind] == ANY_COUNT ? 0 : facts->resting[kind];
         bool exact = kind == VM_DEDICATED || config->spot_buy_ahead;
 
-        /* A formula that reads its own past rests wherever its samples ran out. */
+        /* A formula that fails keeps its last targets, which after a lost store are the counts. */
         if (facts->resting[kind] == ANY_COUNT && array < report->array_count)
             most = report->arrays[array].target[kind];
         /* A stand-in serves the Spot target. */
@@ -47,8 +47,8 @@ static int check_name(const struct sim *sim, size_t index, struct error *why)
     const struct slurmctld *slurm = world_slurm(sim->world);
     const struct slurmctld_name *name = slurmctld_name(slurm, index);
     const struct name_view *view = &name->view;
-    bool held = view->drained && view->power == NAME_OFF
-                && text_starts_with(view->reason, OUR_PREFIX);
+    bool held =
+        view->drained && view->power == NAME_OFF && text_starts_with(view->reason, OUR_PREFIX);
 
     if (view->power == NAME_STARTING || (view->power == NAME_ON && !name->slurmd))
         return error_set(why, "%s has no slurmd", sim_name(sim, index));

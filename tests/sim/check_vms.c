@@ -147,6 +147,18 @@ static void check_removal(struct sim *sim, const struct command *command, const 
         check_interruption(sim, job, "its VM is removed");
 }
 
+static int spot_members(const struct batch *batch, size_t pool)
+{
+    int members = 0;
+
+    for (size_t i = 0; i < batch_vm_count(batch); i++) {
+        const struct batch_vm *vm = batch_vm(batch, i);
+
+        members += vm->pool == pool && vm->kind == VM_SPOT && !vm->removed;
+    }
+    return members;
+}
+
 void check_acted(struct sim *sim, const struct command *command)
 {
     const struct batch *batch = world_batch(sim->world);
@@ -155,6 +167,10 @@ void check_acted(struct sim *sim, const struct command *command)
         return;
 
     const char *id = sim->config->pools[command->pool.index].id;
+    /* Batch may go on seeking a Spot target that is above what the controller wants. */
+    sim->late_spot |= command->kind != COMMAND_POOL_RESIZE
+                      && batch_pool(batch, command->pool.index)->target[VM_SPOT]
+                             > spot_members(batch, command->pool.index);
     if (!sim->before.ours)
         sim_fail(sim, RULE_OWNERSHIP, "%s is changed without this cluster's mark", id);
     if (command->kind == COMMAND_POOL_RESIZE && sim->before.busy_spot
@@ -264,7 +280,7 @@ void check_vms(struct sim *sim)
         const struct array_config *config = &sim->config->arrays[array];
         int most = sim->scenario.facts[array].most + config->spot_fallback_count;
 
-        owned[array] += vm->billed && !vm->removed;
+        owned[array] += vm->billed && !vm->removed && !(vm->kind == VM_SPOT && sim->late_spot);
         if (owned[array] > most || owned[array] > config->max_count)
             sim_fail(sim, RULE_SETTLING, "array %s has %d VMs, more than it is granted",
                      config->name, owned[array]);

@@ -303,23 +303,29 @@ static void spring_ambush(struct sim *sim)
     scenario_add(&sim->scenario, &kill);
 }
 
+static void follow(const struct sim *sim, double *last, bool in_force)
+{
+    if (in_force)
+        *last = INFINITY;
+    else if (isinf(*last))
+        *last = sim_now(sim);
+}
+
 void faults_follow(struct sim *sim)
 {
     const int *lasting = sim->lasting;
-    double now = sim_now(sim);
+    bool shortage = false;
 
     if (sim->ambush && (sim->pool_just_changed || world_daemon_is_acting(sim->world))
         && rng_chance(&sim->rng, 0.4))
         spring_ambush(sim);
-    if (lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_SLURM_DOWN])
-        sim->slurm_blind_at = now;
-    if (lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_API_ERRORS] || lasting[HAPPEN_FOREIGN_OWNER]
-        || lasting[HAPPEN_OMISSIONS])
-        sim->cloud_blind_at = now;
-    for (int kind = HAPPEN_API_ERRORS; kind < HAPPEN_KINDS; kind++) {
-        if (lasting[kind])
-            sim->shortage_at = now;
-    }
+    for (int kind = HAPPEN_API_ERRORS; kind < HAPPEN_KINDS; kind++)
+        shortage |= lasting[kind] > 0;
+    follow(sim, &sim->shortage_at, shortage);
+    follow(sim, &sim->slurm_blind_at, lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_SLURM_DOWN]);
+    follow(sim, &sim->cloud_blind_at,
+           lasting[HAPPEN_DAEMON_DOWN] || lasting[HAPPEN_API_ERRORS]
+               || lasting[HAPPEN_FOREIGN_OWNER] || lasting[HAPPEN_OMISSIONS]);
 }
 
 void faults_end(struct sim *sim)
@@ -329,6 +335,11 @@ void faults_end(struct sim *sim)
     trace(sim, "fault   none from here on");
     sim->ambush = false;
     batch_clear_faults(world_batch(sim->world));
+    /* An outage can put a drain off until after its end. */
+    for (size_t name = 0; name < sim->config->names.count; name++) {
+        if (text_equal(slurmctld_name(slurm, name)->view.reason, ADMIN_REASON))
+            drain(sim, name, true);
+    }
     for (uint32_t id = 1; id <= slurmctld_job_count(slurm); id++) {
         const struct job_request *request = &slurmctld_job(slurm, id)->request;
 

@@ -69,7 +69,10 @@ static void write_formula(struct buf *text, struct rng *rng, enum formula_kind k
         facts->resting[vms] = ANY_COUNT;
         break;
     case FORMULA_FAILING:
-        buf_printf(text, "%s = avg($ActiveTasks.GetSample(TimeInterval_Hour * 48, 99));", target);
+        /* A day of samples exists in the trial that finds the ceiling; a year does not. */
+        buf_printf(text, "%s = avg($PendingTasks.GetSample(TimeInterval_Day * %d, 99));", target,
+                   rng_chance(rng, 0.5) ? 1 : 365);
+        facts->resting[vms] = ANY_COUNT;
         break;
     case FORMULA_DIPPING:
         write_dip(text, rng, target, facts);

@@ -57,7 +57,7 @@ struct sim {
     struct happening ambusher;
     bool pool_just_changed;
     /* The last moments at which the daemon could not see or act on Slurm, could not see the cloud,
-     * and at which the cloud did not deliver. */
+     * and at which the cloud did not deliver; INFINITY while that lasts. */
     double slurm_blind_at;
     double cloud_blind_at;
     double shortage_at;
@@ -65,6 +65,7 @@ struct sim {
 
     const struct command *acting; /* the command that is taking effect, or NULL */
     bool user_acting;
+    bool late_spot; /* may come unasked */
     struct pool_before before;
     struct job_record jobs[JOB_LIMIT + 1];
     struct name_record names[NAME_LIMIT];
