@@ -25,6 +25,20 @@ static void hand_back(struct controller *c, struct waiter *waiter, const char *w
     waiter->handed_back = true;
 }
 
+/* The job would come straight back to these names, and their VMs could never idle out. A formula
+ * on CPU use would then see an idle pool for ever, and never grant the rest. */
+static void free_held_vms(struct controller *c, const struct array *array,
+                          const struct waiter *waiter)
+{
+    for (size_t i = 0; i < waiter_name_count(waiter); i++) {
+        struct name *name = waiter_name(c, waiter, i);
+
+        if (name->array == array && name->view->power == NAME_ON && !name->view->never_suspend
+            && !name->view->reserved)
+            name_retire(c, name, "its job could not get the rest of its VMs");
+    }
+}
+
 static void pinch(struct array *array)
 {
     array->pinched = true;
@@ -45,6 +59,7 @@ void handback_hopeless(struct controller *c, struct array *array, struct waiters
             continue;
         if (waiter->share_of_timeout >= (waiter->lacking > 0 ? deadline : deadline_with_vms)) {
             pinch(array);
+            free_held_vms(c, array, waiter);
             hand_back(c, waiter, "no VM came in time");
         } else if (waiter->lacking > 0 && waiter->width > array->limit
                    && (waiter->wait >= shortage_grace || job_too_wide(c, waiter->job))) {
