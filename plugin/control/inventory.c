@@ -59,6 +59,7 @@ static void update(struct controller *c, struct vm *vm, const struct cloud_vm *l
     bool outdated = vm->agent.heard && vm->agent.first_heard_at > vm->pool->called_at;
 
     vm->missed = 0;
+    vm->listed_at = vm->pool->called_at;
     vm->cloud.kind = listed->kind;
     if (listed->allocated_at != 0)
         vm->cloud.allocated_at = listed->allocated_at;
@@ -82,11 +83,19 @@ static void update(struct controller *c, struct vm *vm, const struct cloud_vm *l
     }
 }
 
+/* A new VM can get an old one's id and address, and be given jobs as a new boot of the old one
+ * before any listing tells them apart. If the agent was the old VM's after all, its silence or
+ * the next boot id will show that. */
+static bool may_be_successor(const struct vm *vm)
+{
+    return vm->name && vm->agent.heard && vm->agent.first_heard_at > vm->listed_at;
+}
+
 static void take_listed(struct controller *c, struct pool *pool, const struct cloud_vm *listed)
 {
     struct vm *vm = strmap_get(&pool->vm_index, listed->id);
 
-    if (vm && !same_allocation(&vm->cloud, listed)) {
+    if (vm && !same_allocation(&vm->cloud, listed) && !may_be_successor(vm)) {
         forget(c, vm);
         vm = NULL;
     }

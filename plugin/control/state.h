@@ -37,6 +37,7 @@ struct vm {
     struct cloud_vm cloud;
     struct pool *pool;
     double seen_at;
+    double listed_at;  /* when the last listing that had it was asked for */
     double ready_at;   /* when the cloud first said so */
     bool seen_booting; /* so a failure before it serves is a failed boot */
     int missed;        /* listings in a row that lacked it */
