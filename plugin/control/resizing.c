@@ -50,13 +50,13 @@ static void begin(struct controller *c, struct pool *pool, enum pool_work work)
     memset(pool->bought, 0, sizeof pool->bought);
 }
 
-/* Also a Spot VM that we have not heard from, which an earlier daemon may have given a job. */
-static bool has_spot_in_use(const struct pool *pool)
+/* Also a VM that we have not heard from, which an earlier daemon may have given a job. */
+static bool has_in_use(const struct pool *pool, enum vm_kind kind)
 {
     for (size_t i = 0; i < pool->vm_count; i++) {
         const struct vm *vm = pool->vms[i];
 
-        if (vm->cloud.kind == VM_SPOT
+        if (vm->cloud.kind == kind
             && (vm->name || (!vm->agent.claim_settled && !vm->seen_booting && !vm->condemned)))
             return true;
     }
@@ -77,7 +77,7 @@ static void resize(struct controller *c, struct pool *pool, const int count[VM_K
     }
     if (pool->goal[VM_SPOT] >= pool->view.target[VM_SPOT])
         return;
-    if (has_spot_in_use(pool))
+    if (has_in_use(pool, VM_SPOT))
         command->pool.target[VM_SPOT] = pool->view.target[VM_SPOT];
     else if (pool_size(pool, VM_SPOT) > 0)
         pool_unsettle(c, pool);
@@ -296,8 +296,10 @@ static void tidy(struct controller *c, struct pool *pool)
 
     if (!is_free(c, pool) || has_leaving_vms(pool) || pool->unlisted_since > 0)
         return;
-    if (pool->view.target[VM_SPOT] > spot && has_spot_in_use(pool))
-        return;
+    /* If what is left of the order arrived just before the resize, Batch would pick a victim. */
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        if (pool->view.target[kind] > pool_size(pool, kind) && has_in_use(pool, kind))
+            return;
     if ((pool->view.target[VM_DEDICATED] != pool_size(pool, VM_DEDICATED)
          || pool->view.target[VM_SPOT] != spot)
         && up_to_date(c, pool))
