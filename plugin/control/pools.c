@@ -54,6 +54,17 @@ int pool_ordered(const struct controller *c, const struct pool *pool, enum vm_ki
     return expected > 0 ? max_int(0, expected - listed(pool, kind)) : 0;
 }
 
+int pool_given_up(const struct controller *c, const struct pool *pool)
+{
+    int count = 0;
+
+    if (pool->work != WORK_GROWING || pool->view.state == POOL_STOPPING)
+        return 0;
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        count += max_int(0, pool->goal[kind] - listed(pool, kind) - pool_ordered(c, pool, kind));
+    return count;
+}
+
 void pool_unsettle(const struct controller *c, struct pool *pool)
 {
     pool->unsettled_until = c->now + settling_time;

@@ -16,6 +16,8 @@ struct command *pool_call(struct controller *c, struct pool *pool, enum command_
 int pool_size(const struct pool *pool, enum vm_kind kind);
 /* VMs that we asked for and still expect. */
 int pool_ordered(const struct controller *c, const struct pool *pool, enum vm_kind kind);
+/* VMs that we no longer expect, but whose order has yet to be stopped. */
+int pool_given_up(const struct controller *c, const struct pool *pool);
 /* Have none of its VMs bound for as long as the cloud takes to show which are leaving. */
 void pool_unsettle(const struct controller *c, struct pool *pool);
 

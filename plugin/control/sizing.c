@@ -47,9 +47,11 @@ void sizing_take_stock(struct controller *c, struct array *array)
     *stock = (struct stock){0};
     FOR_EACH_VM (vm, array)
         count_vm(c, vm, stock);
-    FOR_EACH_POOL (pool, array)
+    FOR_EACH_POOL (pool, array) {
+        stock->billed += pool_given_up(c, pool);
         for (int kind = 0; kind < VM_KINDS; kind++)
             stock->ordered[kind] += pool_ordered(c, pool, (enum vm_kind)kind);
+    }
 }
 
 static int clamp(int value, int low, int high)
