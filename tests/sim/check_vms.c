@@ -140,8 +140,9 @@ static void check_removal(struct sim *sim, const struct command *command, const 
     const struct slurmctld_job *job = sim_job_on(sim, vm);
 
     sim_vm(sim, vm)->removed_by_us = true;
-    /* Spot can arrive between a reading and a resize, and Batch then takes a VM of its choice. */
-    if (command->kind == COMMAND_POOL_RESIZE && (vm->kind == VM_DEDICATED || job))
+    /* A VM can arrive between a reading and a resize, and Batch then takes one of its choice. A
+     * target below what the reading showed has already failed, in check_resize_plan. */
+    if (command->kind == COMMAND_POOL_RESIZE && job)
         sim_fail(sim, RULE_SHRINKING, "a resize made Batch remove vm%u", vm->serial);
     if (job)
         check_interruption(sim, job, "its VM is removed");
@@ -230,6 +231,8 @@ void check_slurmd_stopping(struct sim *sim, const struct world_agent *agent)
 
     if (job)
         check_interruption(sim, job, "its slurmd is stopped");
+    if (isfinite(agent->vm->evict_at))
+        sim->names[config_find_name(sim->config, agent->name)].lost_vm = true;
 }
 
 /* A VM on its way out, or one whose agent could not be told, cannot give its name up. */

@@ -63,8 +63,9 @@ static void rebind_busy_vm(const struct world *world, struct command *command)
 {
     const struct world_agent *busy = busy_agent(world);
 
-    if (busy && command->kind == COMMAND_AGENT_ORDER && text_equal(command->agent.vm, busy->vm->id))
-        command->agent.order.name[0] = '\0';
+    if (busy && command->kind == COMMAND_RECORD_SAMPLE)
+        *command = (struct command){.kind = COMMAND_AGENT_ORDER,
+                                    .agent = {.pool = busy->vm->pool, .vm = busy->vm->id}};
 }
 
 static void shrink_by_resize(const struct world *world, struct command *command)
