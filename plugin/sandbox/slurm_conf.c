@@ -1,6 +1,7 @@
 #include "sandbox/slurm_conf.h"
 
 #include <errno.h>
+#include <netdb.h>
 #include <pwd.h>
 #include <string.h>
 #include <strings.h>
@@ -71,6 +72,19 @@ static void add_identity(struct buf *out, const struct sandbox *sandbox)
     buf_printf(out, "SlurmUser=%s\nSlurmdUser=%s\n", name, name);
 }
 
+/* Where the only address is 127.0.0.1, as in an offline container, the C library refuses Slurm's
+ * IPv4-only requests even for a numeric address. It accepts a request for either family. */
+static bool needs_both_families(void)
+{
+    struct addrinfo hints = {.ai_family = AF_INET, .ai_flags = AI_ADDRCONFIG | AI_NUMERICHOST};
+    struct addrinfo *found;
+
+    if (getaddrinfo(SANDBOX_LOOPBACK, NULL, &hints, &found) != 0)
+        return true;
+    freeaddrinfo(found);
+    return false;
+}
+
 static void add_nodes(struct buf *out, const struct sandbox *sandbox)
 {
     const struct hostlist_names *names = &sandbox->config->names;
@@ -99,6 +113,8 @@ static void add_defaults(struct buf *out, const struct sandbox *sandbox)
 
     add_identity(out, sandbox);
     buf_puts(out, fixed_settings);
+    if (needs_both_families())
+        buf_puts(out, "CommunicationParameters=EnableIPv6\n");
     buf_printf(out, "ResumeTimeout=%d\n",
                resume_timeout > LEAST_RESUME_TIMEOUT ? resume_timeout : LEAST_RESUME_TIMEOUT);
     buf_printf(out, "DefMemPerCPU=%d\n", JOB_MEMORY_PER_CPU_MB);

@@ -241,6 +241,13 @@ eviction() {
     inside eviction --set Interruptible=true
 }
 
+@test "jobs run on a machine with no network and a host name that nothing resolves" {
+    unshare --net --uts true || skip "this needs root and namespaces"
+    run -0 unshare --net --uts sh -c 'ip link set lo up && hostname unlisted &&
+        warmpool-sandbox run --no-daemon --on-premises 2 -- srun -p onprem -N2 hostname'
+    [[ $output == *$'unlisted\nunlisted'* ]]
+}
+
 namespaces() {
     [[ $(grep State=CLOUD "$SLURM_CONF" | grep -o 'Port=[0-9]*' | sort -u | wc -l) -eq 1 ]]
     rebind
