@@ -134,7 +134,8 @@ static void buy_from(struct controller *c, struct pool *pool, const int count[VM
     array->want_seen -= both_kinds(count);
     if (count[VM_DEDICATED] > 0) {
         array->stand_ins = array->stand_in_goal;
-        array->fallback_due = false;
+        /* The rest are still due once the Spot order has stopped counting against MaxCount. */
+        array->fallback_due &= array->stock.given_up > 0;
     }
 }
 
@@ -181,13 +182,26 @@ static void clear_the_way(struct controller *c, struct array *array)
     }
 }
 
+/* Giving up stops the whole order. If stand-ins cannot replace all of it, each round waits twice
+ * as long, or Spot that is merely slower than SpotFallbackAfter would never come. */
+static double spot_patience(const struct pool *pool)
+{
+    const struct array *array = pool->array;
+    int missing = pool->goal[VM_SPOT] - pool_size(pool, VM_SPOT);
+    double patience = array->config->spot_fallback_after;
+
+    if (array->stand_ins + missing <= array->config->spot_fallback_count)
+        return patience;
+    return back_off(patience, array->shortage[VM_SPOT].rounds + 1, INFINITY);
+}
+
 static void give_up_on_late_spot(struct controller *c, struct pool *pool)
 {
     const struct array_config *config = pool->array->config;
 
     if (pool->work != WORK_GROWING || pool->bought[VM_SPOT] == 0 || !pool->current || pool->stopped
         || pool->array->stand_ins >= config->spot_fallback_count
-        || c->now < pool->work_since + config->spot_fallback_after
+        || c->now < pool->work_since + spot_patience(pool)
         || pool_size(pool, VM_SPOT) >= pool->goal[VM_SPOT])
         return;
     pool->bought[VM_SPOT] = 0;

@@ -48,7 +48,7 @@ void sizing_take_stock(struct controller *c, struct array *array)
     FOR_EACH_VM (vm, array)
         count_vm(c, vm, stock);
     FOR_EACH_POOL (pool, array) {
-        stock->billed += pool_given_up(c, pool);
+        stock->given_up += pool_given_up(c, pool);
         for (int kind = 0; kind < VM_KINDS; kind++)
             stock->ordered[kind] += pool_ordered(c, pool, (enum vm_kind)kind);
     }
@@ -130,7 +130,8 @@ static void plan_purchases(struct array *array)
         dedicated - target[VM_DEDICATED]
         - clamp(without_stand_ins - stock->owned[VM_SPOT], 0, stand_ins);
 
-    int room = array->config->max_count - stock->billed - both_kinds(stock->ordered);
+    int room =
+        array->config->max_count - stock->billed - both_kinds(stock->ordered) - stock->given_up;
     array->want[VM_DEDICATED] = clamp(array->want[VM_DEDICATED], 0, room);
     if (array->fallback_due)
         array->want[VM_SPOT] -= fallback;

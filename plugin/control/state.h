@@ -190,7 +190,8 @@ struct stock {
     int stuck[VM_KINDS]; /* owned and idle, but not ours to hand out */
     int booting;
     int refilled; /* dedicated VMs that go from job to job */
-    int billed;   /* everything that MaxCount covers */
+    int billed;   /* what MaxCount covers, besides orders */
+    int given_up; /* on orders that have yet to be stopped */
 };
 
 /* One kind of VM that every pool has refused. */
