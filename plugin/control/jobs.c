@@ -187,10 +187,11 @@ static void face_eviction(struct controller *c, const struct job_view *job,
 
 static void evacuate(struct controller *c, const struct job_view *job, const struct array *array)
 {
-    if (array->targets.deallocation == DEALLOCATE_TERMINATE)
+    /* A job that only waits beside the running ones has nothing to terminate. */
+    if (array->targets.deallocation == DEALLOCATE_TERMINATE && job->phase == PHASE_STARTED)
         emit_for_job(c, COMMAND_JOB_CANCEL, job, "the formula shrank the array and says terminate");
     else if (job_returnable(job))
-        job_return(c, job, "the formula shrank the array and says requeue");
+        job_return(c, job, "the formula shrank the array and wants its VM at once");
 }
 
 void jobs_rescue(struct controller *c)
