@@ -37,12 +37,15 @@ static bool has_name_that_lost_vm(const struct sim *sim, const struct slurmctld_
     return false;
 }
 
+bool job_is_doomed(const struct sim *sim, const struct slurmctld_job *job)
+{
+    return sim->jobs[job->id].doomed || has_vm_under_notice(sim, job);
+}
+
 void check_interruption(struct sim *sim, const struct slurmctld_job *job, const char *how)
 {
-    struct job_record *record = &sim->jobs[job->id];
-
-    if (record->doomed || has_vm_under_notice(sim, job) || facts_of(sim, job)->ends_running_jobs)
-        record->doomed = true;
+    if (job_is_doomed(sim, job) || facts_of(sim, job)->ends_running_jobs)
+        sim->jobs[job->id].doomed = true;
     else
         sim_fail(sim, RULE_BUSY_VMS, "job %u is running, and %s", job->id, how);
 }

@@ -36,7 +36,7 @@ static void check_resize_plan(struct sim *sim, const struct command *command)
     }
 }
 
-/* A VM that the daemon takes from a suspended name, seeing an administrator's drain, is sick. */
+/* A VM is sick once a daemon that knows it has seen its name suspended under a drain. */
 static void note_sick_vms(struct sim *sim, const struct slurm_view *view)
 {
     for (size_t i = 0; i < world_agent_count(sim->world); i++) {
@@ -45,7 +45,8 @@ static void note_sick_vms(struct sim *sim, const struct slurm_view *view)
             agent->slurmd && agent->has_order ? config_find_name(sim->config, agent->name) : -1;
 
         if (name >= 0 && view->names[name].power == NAME_STOPPING && view->names[name].drained
-            && text_equal(view->names[name].reason, ADMIN_REASON))
+            && text_equal(view->names[name].reason, ADMIN_REASON)
+            && report_lists(world_report(sim->world), agent->vm))
             sim_vm(sim, agent->vm)->sick = true;
     }
 }
@@ -97,7 +98,7 @@ static void check_address(struct sim *sim, const struct command *command)
 
     if (text_equal(name->view.address, command->name.address))
         return;
-    if (job && !sim->jobs[job->id].doomed)
+    if (job && !job_is_doomed(sim, job))
         sim_fail(sim, RULE_ONE_TO_ONE, "%s is pointed at %s while job %u runs on its VM",
                  sim_name(sim, command->name.index), command->name.address, job->id);
     for (size_t i = 0; i < world_agent_count(sim->world); i++) {

@@ -111,6 +111,7 @@ void check_job_allocated(struct sim *sim, const struct slurmctld_job *job);
 void check_job_launched(struct sim *sim, const struct slurmctld_job *job);
 void check_job_ending(struct sim *sim, const struct slurmctld_job *job, enum job_cause cause,
                       bool requeued);
+bool job_is_doomed(const struct sim *sim, const struct slurmctld_job *job);
 /* Fail unless warmpool is entitled to end the running job. */
 void check_interruption(struct sim *sim, const struct slurmctld_job *job, const char *how);
 void check_jobs(struct sim *sim);
