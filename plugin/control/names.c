@@ -31,10 +31,7 @@ bool name_quarantined(const struct controller *c, const struct name *name)
 
 double name_wait(const struct controller *c, const struct name *name)
 {
-    double wait = name->starting_since > 0 ? c->now - name->starting_since : 0;
-
-    /* A daemon that has only just started knows better from the job. */
-    return name->step.job_waiting ? fmax(wait, c->wall - name->step.first_start) : wait;
+    return name->starting_since > 0 ? c->now - name->starting_since : 0;
 }
 
 static void set_address(struct controller *c, const struct name *name, const char *address,
@@ -232,6 +229,11 @@ static void reconcile_starting(struct controller *c, struct name *name)
     const struct name_view *view = name->view;
     bool by_hand = !name->had_job && !view->drained && !view->power_down_requested;
 
+    /* A daemon that has only just started knows better from the job. This is remembered, for that
+     * job may leave before the others, or the clock be set back. */
+    if (name->step.job_waiting)
+        name->starting_since =
+            fmin(name->starting_since, c->now - (c->wall - name->step.first_start));
     name->lost = false;
     name->step.waiting = !view->down && (view->allocated || by_hand);
     if (name->vm)
