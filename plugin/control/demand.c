@@ -18,8 +18,8 @@ struct tally {
     size_t shape_capacity;
     int names_with_jobs; /* by the job listing, which may be newer or older than the names' */
     int serviceable;
-    int patient; /* waiting names that may wait longer */
-    double oldest_job;
+    int patient;         /* waiting names that may wait longer */
+    uint32_t oldest_job; /* by id, because a requeue renews the time of submission */
     double oldest_queued;
 };
 
@@ -87,8 +87,8 @@ static void count_job(struct controller *c, struct array *array, const struct jo
         tally->oldest_queued = fmin(tally->oldest_queued, job->submitted);
     }
     if ((queued || (job->phase == PHASE_WAITING && !job_too_wide(c, job)))
-        && job->submitted < tally->oldest_job) {
-        tally->oldest_job = job->submitted;
+        && job->id < tally->oldest_job) {
+        tally->oldest_job = job->id;
         array->demand.oldest_job_nodes = job->nodes;
     }
 }
@@ -98,7 +98,7 @@ void demand_measure(struct controller *c, struct array *array)
     struct demand *demand = &array->demand;
     struct tally tally = {
         .packing = {.node_cpus = array->node_cpus, .node_memory_mb = array->node_memory_mb},
-        .oldest_job = INFINITY,
+        .oldest_job = UINT32_MAX,
         .oldest_queued = INFINITY,
     };
 
