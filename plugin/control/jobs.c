@@ -100,6 +100,22 @@ static bool marked_in_this_step(const struct controller *c, size_t commands, uin
     return false;
 }
 
+/* Slurm does not say when a name's ResumeTimeout began. If we did not see that either, it may
+ * pass before the job is handed back, and only Requeue=1 then saves a --no-requeue job. */
+static bool needs_cover(const struct controller *c, const struct job_view *job)
+{
+    if (job->phase != PHASE_WAITING || !job->batch
+        || (job->requeue && !(job->marks & MARK_NO_REQUEUE)))
+        return false;
+    for (size_t i = 0; i < job->names.count; i++) {
+        const struct name *name = &c->names[job->names.items[i]];
+
+        if (name->age_unknown && name->view->power == NAME_STARTING)
+            return true;
+    }
+    return false;
+}
+
 void jobs_follow_marks(struct controller *c)
 {
     size_t decided = c->command_count;
@@ -108,6 +124,11 @@ void jobs_follow_marks(struct controller *c)
         const struct job_view *job = &c->slurm->jobs.items[i];
         bool placed = job->phase == PHASE_WAITING || job->phase == PHASE_STARTED;
 
+        if (needs_cover(c, job)) {
+            if (!job->requeue && !marked_in_this_step(c, decided, job->id))
+                mark(c, job, "its ResumeTimeout may pass at any moment");
+            continue;
+        }
         if (job->marks == 0 || (!placed && job->phase > PHASE_ENDING))
             continue;
         c->hurried = true;

@@ -18,6 +18,8 @@ static const double registration_wait = 5;
 static const double silence_before_retiring = 30;
 static const double quarantine_margin = 2;
 static const double order_repeat = 1;
+/* After a longer gap between readings, a name may have been powering up for all of it. */
+static const double longest_gap = 15;
 
 static double quarantine_length(const struct controller *c)
 {
@@ -307,6 +309,8 @@ void names_observe(struct controller *c, struct array *array)
         name->step = (struct name_step){0};
         if (!view->listed)
             continue;
+        if (name->starting_since == 0)
+            name->age_unknown = c->now > array->observed_at + longest_gap;
         if (!starting)
             name->starting_since = 0;
         else if (name->starting_since == 0)
@@ -323,6 +327,7 @@ void names_observe(struct controller *c, struct array *array)
     if (cpus != array->node_cpus || memory_mb != array->node_memory_mb)
         FOR_EACH_POOL (pool, array)
             supply_boot_succeeded(pool);
+    array->observed_at = c->now;
     array->node_cpus = cpus;
     array->node_memory_mb = memory_mb;
 }

@@ -76,6 +76,7 @@ struct name {
     bool lost;    /* its VM is known to be dead */
     bool had_job; /* during this power-up, which therefore was not an administrator's */
     double starting_since;
+    bool age_unknown; /* it began to power up unwatched, perhaps long before starting_since */
     double down_since;
     double last_busy;
     bool was_waiting;
@@ -210,6 +211,7 @@ struct array {
     size_t pool_count;
     int node_cpus;
     long node_memory_mb;
+    double observed_at;
 
     struct samples samples;
     struct demand demand;
