@@ -83,6 +83,8 @@ bool command_suits_job(const struct command *command, const struct job_view *job
 {
     bool same_run = job->restarts == command->job.restarts;
     bool placed = job->phase == PHASE_WAITING || job->phase == PHASE_STARTED;
+    /* What was decided for a job that could not start must not end it once it has. */
+    bool launched_since = command->job.waiting && job->phase != PHASE_WAITING;
 
     switch (command->kind) {
     case COMMAND_JOB_MARK:
@@ -91,10 +93,10 @@ bool command_suits_job(const struct command *command, const struct job_view *job
             return false;
         return same_run && placed;
     case COMMAND_JOB_REQUEUE:
-        return same_run && placed && (job->marks & MARK_RETURNED);
+        return same_run && placed && !launched_since && (job->marks & MARK_RETURNED);
     case COMMAND_JOB_SIGNAL:
     case COMMAND_JOB_CANCEL:
-        return same_run && placed;
+        return same_run && placed && !launched_since;
     case COMMAND_JOB_WAKE:
         return job->phase == PHASE_QUEUED && job->deferred;
     case COMMAND_JOB_UNMARK:

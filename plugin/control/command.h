@@ -59,6 +59,7 @@ struct command {
             int restarts;
             unsigned marks;
             int signal;
+            bool waiting; /* it had not been launched when this was decided */
         } job;
         struct {
             size_t index;

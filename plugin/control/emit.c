@@ -41,6 +41,7 @@ struct command *emit_for_job(struct controller *c, enum command_kind kind,
     command->job.restarts = job->restarts;
     command->job.marks = job->marks;
     command->job.signal = 0;
+    command->job.waiting = job->phase == PHASE_WAITING;
     return command;
 }
 
