@@ -233,7 +233,7 @@ static void reconcile_starting(struct controller *c, struct name *name)
 
     /* A daemon that has only just started knows better from the job. This is remembered, for that
      * job may leave before the others, or the clock be set back. */
-    if (name->step.job_waiting)
+    if (name->age_unknown && name->step.job_waiting)
         name->starting_since =
             fmin(name->starting_since, c->now - (c->wall - name->step.first_start));
     name->lost = false;
