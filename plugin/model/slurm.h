@@ -82,7 +82,6 @@ struct slurmctld_job {
     unsigned marks;
     uint64_t note;
     int restarts;
-    int launches;
     bool broken; /* launched, and a part of it is dead: it will never finish by itself */
     double submitted_at;
     double allocated_at;

@@ -125,7 +125,6 @@ static void launch(struct slurmctld *slurm, struct mini_job *job)
     struct slurmctld_job *shown = &job->shown;
 
     shown->phase = PHASE_STARTED;
-    shown->launches++;
     shown->launched_at = slurm->now;
     job->started_stamp = floor(slurmctld_wall(slurm));
     for (int i = 0; i < shown->request.nodes; i++) {

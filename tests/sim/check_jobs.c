@@ -60,7 +60,7 @@ void check_job_launched(struct sim *sim, const struct slurmctld_job *job)
 {
     const struct slurmctld *slurm = world_slurm(sim->world);
 
-    if (job->launches > 1 && !job->request.requeue)
+    if (!job->broken && ++sim->jobs[job->id].runs > 1 && !job->request.requeue)
         sim_fail(sim, RULE_JOBS, "job %u forbids a requeue, and is launched again", job->id);
     for (int i = 0; i < job->request.nodes; i++) {
         size_t name = (size_t)job->shares[i].name;

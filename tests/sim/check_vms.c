@@ -13,7 +13,7 @@ static void note_reading(struct sim *sim, const struct pool_news *news)
 {
     struct pool_record *pool = &sim->pools[news->pool];
 
-    *pool = (struct pool_record){.steady = news->view.state == POOL_STEADY};
+    *pool = (struct pool_record){.read = true, .steady = news->view.state == POOL_STEADY};
     for (size_t i = 0; i < news->view.vm_count; i++) {
         const struct cloud_vm *seen = &news->view.vms[i];
         const struct batch_vm *vm = batch_find_vm(world_batch(sim->world), seen->id);
@@ -46,7 +46,7 @@ static void note_sick_vms(struct sim *sim, const struct slurm_view *view)
 
         if (name >= 0 && view->names[name].power == NAME_STOPPING && view->names[name].drained
             && text_equal(view->names[name].reason, ADMIN_REASON)
-            && report_lists(world_report(sim->world), agent->vm))
+            && sim->pools[agent->vm->pool].read)
             sim_vm(sim, agent->vm)->sick = true;
     }
 }
@@ -236,10 +236,11 @@ void check_slurmd_stopping(struct sim *sim, const struct world_agent *agent)
         sim->names[config_find_name(sim->config, agent->name)].lost_vm = true;
 }
 
-/* A VM on its way out, or one whose agent could not be told, cannot give its name up. */
-static bool can_give_up_name(const struct world_agent *agent)
+/* A VM on its way out, or one whose agent could not be told, cannot give its name up. The daemon
+ * answers no agent of a pool that it has yet to read. */
+static bool can_give_up_name(const struct sim *sim, const struct world_agent *agent)
 {
-    return !agent->vm->removed && agent->has_order;
+    return !agent->vm->removed && agent->has_order && sim->pools[agent->vm->pool].read;
 }
 
 void check_slurmd_started(struct sim *sim, const struct world_agent *agent)
@@ -252,7 +253,7 @@ void check_slurmd_started(struct sim *sim, const struct world_agent *agent)
         const struct world_agent *other = world_agent(sim->world, i);
 
         if (other != agent && other->slurmd && text_equal(other->name, agent->name)
-            && (can_give_up_name(other) || slurmctld_job_under(slurm, other->slurmd)))
+            && (can_give_up_name(sim, other) || slurmctld_job_under(slurm, other->slurmd)))
             sim_fail(sim, RULE_ONE_TO_ONE, "vm%u and vm%u both answer to %s", other->vm->serial,
                      agent->vm->serial, agent->name);
     }

@@ -166,7 +166,7 @@ void scenario_draw_cluster(struct scenario *scenario, struct rng *rng)
 
     *options = (struct world_options){
         .start = SCENARIO_START,
-        .poll_period = {2, 0.25},
+        .poll_period = {1, 0.25},
         .quiet_period = {8, 2},
     };
     options->seed = rng_next(rng);

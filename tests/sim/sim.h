@@ -13,6 +13,7 @@ enum {
 };
 
 struct job_record {
+    int runs;               /* launches that reached all of its names */
     bool doomed;            /* something outside warmpool has ended this run, or is about to */
     double marked_at;       /* when warmpool last set a mark on it */
     double free_vm_seconds; /* of its present wait, with enough free VMs to serve it */
@@ -32,6 +33,7 @@ struct vm_record {
 };
 
 struct pool_record {
+    bool read;   /* by the present daemon */
     bool steady; /* in the last reading that the controller was given */
     int listed[VM_KINDS];
 };
