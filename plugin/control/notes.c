@@ -53,7 +53,7 @@ static void tell_waiter(struct controller *c, const struct array *array,
         return;
     if (describe_trouble(c, array, job, text) || job->batch)
         tell(c, job, text, budget);
-    else if (waiter->wait >= quiet_wait)
+    else if (waiter->wait >= quiet_wait && job->note == 0)
         tell(c, job,
              waiter->booting ? "waiting for a new VM to start, or a busy one to come free"
                              : "waiting for a VM to come free",

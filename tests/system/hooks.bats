@@ -62,6 +62,11 @@ holds() {
     [ "$(cat "$dir/$1")" = "$2" ]
 }
 
+# asked_about JOB NAMES: between them stands the time that the prolog has used.
+asked_about() {
+    [[ $(cat "$dir/requests") =~ ^prolog\ $1\ [0-9]+\ $2$ ]]
+}
+
 @test "each hook hands its names to the daemon, whatever the state of the formula" {
     start_daemon 'ok\n'
     hook resume 'htc-[1-1000]'
@@ -142,14 +147,14 @@ holds() {
     run prolog gpu1,htc-4
     [ "$status" -eq 0 ]
     [ -z "$output" ]
-    holds requests 'prolog 42 [0-9]* htc-4'
+    asked_about 42 htc-4
 }
 
 @test "the prolog finds the configuration beside a link to it" {
     start_daemon 'ok\n'
     ln -s "$(command -v warmpool-prolog)" "$dir/link"
     env -i SLURM_JOB_ID=7 SLURM_JOB_NODELIST=htc-1 "$dir/link"
-    holds requests 'prolog 7 [0-9]* htc-1'
+    asked_about 7 htc-1
 }
 
 @test "the site's prolog runs first, and its failure is passed on" {
@@ -160,7 +165,7 @@ holds() {
     [ ! -e "$dir/requests" ]
     prolog htc-1
     holds site.log '||'
-    holds requests 'prolog 42 [0-9]* htc-1'
+    asked_about 42 htc-1
 }
 
 @test "the prolog waits until the daemon dies, then lets the job go" {

@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# Spot VMs: bought only for unmet demand, replaced by dedicated ones, and preempted.
+# shellcheck disable=SC2016,SC2154 # A formula's $ is its own; cluster.bash sets the rest.
+
+load cluster
+
+start_spot_cluster() {
+    start_cluster --set Interruptible=true "$@"
+}
+
+name_of() {
+    job_field "$1" nodelist
+}
+
+@test "Spot is bought only for demand that no spare will serve" {
+    start_spot_cluster --set 'Formula=$TargetDedicatedNodes = 2;
+        $TargetLowPriorityNodes = max(0, $PendingTasks.GetSample(1))'
+    eventually has_spares 2
+    submit_many 2 "$until_go"
+    eventually has_lines started 2
+    eventually state '.arrays[0].scheduled_target_spot == 2'
+    cloud '.bought == 2 and .allocating == 0'
+    submit_many 2 "$until_go"
+    eventually has_lines started 4
+    touch go
+    all_ran_once 4
+    [[ $(cut -d' ' -f4 started | xargs) == "0 0 1 1" ]]
+    eventually cloud '.live_spot == 0'
+    cloud '.bought == 4 and .live_dedicated == 2'
+}
+
+@test "SpotBuyAhead makes the Spot target a plain target" {
+    start_spot_cluster --set SpotBuyAhead=true --set 'Formula=$TargetLowPriorityNodes = 3'
+    eventually has_spares 3
+    cloud '.live_spot == 3 and .bought == 3'
+}
+
+partial_delivery() {
+    start_spot_cluster --set SpotFallbackCount=4 "$@"
+    fault spot-capacity 3
+    submit --array=1-5 "$until_go"
+    eventually has_lines started 5
+    cloud '.live_spot == 3 and .live_dedicated == 2'
+    [[ $(squeue -h -O restartcnt | sort -u | xargs) == 0 ]]
+    touch go
+    all_ran_once 5
+    eventually cloud '[.pools[] | .target_spot - .current_spot] | max == 0'
+    returns_to_zero
+    cloud '.bought == 5'
+}
+
+@test "scenario 2: Spot delivers 3 of 5, and exactly 2 dedicated VMs stand in" {
+    partial_delivery
+}
+
+@test "scenario 2: the same when the rest of the Spot order is late instead of refused" {
+    partial_delivery --switch spot-shortage=waits --set SpotFallbackAfter=8s
+}
+
+@test "while the queue refills a stand-in, Spot is tried again and takes over" {
+    start_spot_cluster --set SpotFallbackCount=1 \
+        --set 'Formula=$TargetLowPriorityNodes = min(1, $PendingTasks.GetSample(1))'
+    fault spot-capacity 0
+    submit --array=1-200 'sleep 1'
+    eventually has_lines finished 2
+    cloud '.live_dedicated == 1'
+    fault clear
+    eventually cloud '.live_spot == 1 and .live_dedicated == 0'
+    eventually grep ' 1$' finished
+    [[ -z $(cut -d' ' -f1 started | sort | uniq -d) ]]
+}
+
+@test "scenario 9: half the Spot VMs are preempted and stay listed" {
+    start_spot_cluster --switch preempted-returns=no
+    submit_many 4 "$until_go"
+    eventually has_lines started 4
+    dead=$(head -n 2 started | cut -d' ' -f3)
+    for vm in $dead; do
+        fault preempt "$vm"
+    done
+    eventually has_lines started 6
+    eventually cloud '.live_spot == 4 and (.vms | length) == 4'
+    touch go
+    all_completed 4
+    run -1 grep -F "$dead" finished
+    returns_to_zero
+}
+
+@test "scenario 10: a preempted VM that returns under its id never answers for its old name" {
+    start_spot_cluster --set IdleTime=10m --switch preempted-returns=no
+    job=$(submit "$until_go")
+    eventually has_lines started 1
+    name=$(name_of "$job")
+    vm=$(vm_of "$name")
+    # With the daemon away, so that it never sees the VM preempted.
+    fault stop-daemon
+    fault preempt "$vm"
+    eventually cloud '.vms[0].state == "preempted"'
+    fault restore "$vm"
+    eventually cloud '.vms[0].state == "idle"'
+    fault start-daemon
+    eventually has_lines started 2
+    [[ $(name_of "$job") != "$name" ]]
+    touch go
+    all_completed 1
+}
+
+@test "scenario 27: a preempted job runs again when its old name is the only one" {
+    start_spot_cluster --set MaxCount=1
+    job=$(submit "$until_go")
+    eventually has_lines started 1
+    slurmctld=$(cat "$WARMPOOL_SANDBOX/run/slurmctld.pid")
+    fault preempt htc-1
+    eventually has_lines started 2
+    touch go
+    all_completed 1
+    kill -0 "$slurmctld"
+    # Slurm's own delay would have put 121 s between the requeue and the new begin time.
+    logged "job $job: lift the requeue delay"
+    [[ $(job_field "$job" admin_comment) != *warmpool* ]]
+}
+
+@test "on notice a job goes back to the queue while its VM still lives" {
+    start_spot_cluster
+    job=$(submit "$until_go")
+    eventually has_lines started 1
+    vm=$(vm_of "$(name_of "$job")")
+    fault preempt "$vm" 600
+    eventually has_lines started 2
+    touch go
+    all_completed 1
+    run -1 grep "$vm" finished
+}
+
+@test "--evict-signal lets a job checkpoint, and it is then requeued" {
+    start_spot_cluster
+    cat >job <<'EOF'
+#!/bin/bash
+[ -e checkpoint ] && exit 0
+trap 'echo $WARMPOOL_VM_ID >checkpoint' USR1
+echo >>started
+while :; do sleep 0.2; done
+EOF
+    job=$(sbatch --parsable -o /dev/null --evict-signal=USR1 job)
+    eventually has_lines started 1
+    vm=$(vm_of "$(name_of "$job")")
+    fault preempt "$vm" 20
+    eventually job_is "$job" COMPLETED
+    [[ $(cat checkpoint) == "$vm" && $(job_field "$job" restartcnt) == 1 ]]
+}
+
+@test "srun gets its --evict-signal, and a job that cannot be requeued gets SIGTERM" {
+    start_spot_cluster --node-cpus 2
+    waiter='echo >>started; while :; do sleep 0.2; done'
+    job=$(submit --no-requeue "trap 'touch terminated; exit 3' TERM; $waiter")
+    srun -w htc-1 --evict-signal=USR2 bash -c "trap 'exit 0' USR2; $waiter" 3>&- &
+    eventually has_lines started 3
+    fault preempt htc-1 25
+    wait $!
+    eventually job_is "$job" FAILED
+    [[ -e terminated ]]
+}
+
+@test "40 jobs complete through five daemon kills, 30% failed calls and three preemptions" {
+    start_spot_cluster --set MaxCount=6
+    fault api-errors 30
+    submit_many 40 'sleep 2'
+    for round in 1 2 3 4 5; do
+        PATIENCE=400 eventually has_lines finished $((round * 5))
+        ((round > 3)) || eventually preempt_a_busy_vm
+        fault kill-daemon
+    done
+    PATIENCE=400 eventually queue_is_empty
+    # A job can end just before its VM does, with Slurm never hearing of it, and so run again.
+    [[ $(squeue -h -t all -o %T | sort | uniq -c | xargs) == "40 COMPLETED" ]]
+    [[ $(cut -d' ' -f1 finished | sort -u | wc -l) -eq 40 ]]
+    PATIENCE=400 returns_to_zero
+}
+
+preempt_a_busy_vm() {
+    fault preempt "$(squeue -h -t running -o %N | head -n 1)"
+}
