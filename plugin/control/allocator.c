@@ -118,7 +118,7 @@ static void open_market(struct controller *c, struct array *array, struct market
     FOR_EACH_VM (vm, array) {
         enum source source = vm->promised ? SOURCE_NONE : source_of(c, vm);
 
-        if (vm->pool->readings > 0 && supply_pool_off_limits(c, vm->pool) && !vm->name)
+        if (!vm_owned(vm))
             continue;
         if (source != SOURCE_NONE) {
             market->offers[market->count++] = (struct offer){vm, source};

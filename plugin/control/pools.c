@@ -143,7 +143,6 @@ static void follow_work(struct controller *c, struct pool *pool, bool changed)
 static void take_reading(struct controller *c, struct pool *pool, const struct pool_view *view)
 {
     bool changed = !text_equal(view->version, pool->view.version);
-    const char *was_off_limits = supply_pool_off_limits(c, pool);
 
     c->changed |= pool->read_failures > 0 || view->state != pool->view.state;
     pool->view = *view;
@@ -161,8 +160,9 @@ static void take_reading(struct controller *c, struct pool *pool, const struct p
     follow_work(c, pool, changed);
 
     const char *off_limits = supply_pool_off_limits(c, pool);
-    if (off_limits && off_limits != was_off_limits)
+    if (off_limits && off_limits != pool->off_limits)
         emit_event(c, pool->array, pool->id, true, "%s, so it is left alone", off_limits);
+    pool->off_limits = off_limits;
 }
 
 static void note_failure(struct controller *c, struct pool *pool, const char *error, int failures)

@@ -328,6 +328,9 @@ void resizing_act(struct controller *c, struct array *array)
     c->hurried |= wanting && !buying;
     FOR_EACH_POOL (pool, array) {
         give_up_on_late_spot(c, pool);
+        /* A removal frees capacity, which Batch would at once spend on an unfilled Spot target. */
+        if (!wanting && pool->view.target[VM_SPOT] > pool_size(pool, VM_SPOT))
+            tidy(c, pool);
         remove_vms(c, pool, false);
     }
     if (buying) {

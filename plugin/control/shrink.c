@@ -90,7 +90,7 @@ static bool has_idled(const struct controller *c, const struct vm *vm)
 {
     const struct array *array = vm->pool->array;
 
-    if (vm->idle_since == 0 || vm->promised || vm->condemned || vm->removing)
+    if (vm->idle_since == 0 || vm->promised || vm->condemned || !vm_owned(vm))
         return false;
     /* Jobs are waiting that it may not serve, so keeping it warm would help nobody. */
     if (vm->retiring && array->demand.total > array->demand.running)

@@ -21,6 +21,13 @@ static bool is_stuck(const struct controller *c, const struct vm *vm)
            && (view->reserved || view->never_suspend);
 }
 
+/* With a queue, this holds in the gap between two jobs too. */
+static bool is_refilled(const struct vm *vm)
+{
+    return vm->name && vm->name->view->power == NAME_ON && !vm->retiring
+           && (vm->pool->array->demand.queued > 0 || (vm->finished_job && vm_has_job(vm)));
+}
+
 static void count_vm(const struct controller *c, const struct vm *vm, struct stock *stock)
 {
     enum vm_kind kind = vm->cloud.kind;
@@ -31,13 +38,11 @@ static void count_vm(const struct controller *c, const struct vm *vm, struct sto
     stock->owned[kind]++;
     stock->booting += vm_booting(vm);
     stock->retiring[kind] += vm->retiring;
-    if (!vm_has_job(vm)) {
+    stock->refilled += kind == VM_DEDICATED && is_refilled(vm);
+    if (vm_has_job(vm))
+        stock->busy[kind] += !vm->retiring;
+    else
         stock->stuck[kind] += is_stuck(c, vm);
-    } else if (!vm->retiring) {
-        stock->busy[kind]++;
-        stock->refilled += kind == VM_DEDICATED && vm->name->view->power == NAME_ON
-                           && (vm->finished_job || vm->pool->array->demand.queued > 0);
-    }
 }
 
 void sizing_take_stock(struct controller *c, struct array *array)

@@ -119,7 +119,8 @@ struct pool {
     struct pool_view view; /* the last reading, without its VMs */
     bool known;            /* read, or restored from the store */
     int readings;
-    bool current; /* read since we last asked for a change */
+    const char *off_limits; /* why the last reading says that it is not ours to change */
+    bool current;           /* read since we last asked for a change */
     double answered_at;
     int read_failures;
     double read_again_at;

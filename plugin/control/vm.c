@@ -79,7 +79,8 @@ bool vm_in_service(const struct vm *vm)
 
 bool vm_owned(const struct vm *vm)
 {
-    if (vm->removing)
+    /* In a pool that is not ours to change, a VM can be given no name and cannot be removed. */
+    if (vm->removing || (vm->pool->off_limits && !vm->name))
         return false;
     /* One under notice is replaced at once, for its jobs will need the replacement. */
     return !vm->condemned || (vm_has_job(vm) && vm->agent.evict_at == 0);

@@ -49,6 +49,7 @@ static const struct named_file own_files[] = {
     {"SlurmdSpoolDir", "spool/%n"},         {"SlurmctldPidFile", "run/slurmctld.pid"},
     {"SlurmdPidFile", "run/slurmd-%n.pid"}, {"SlurmctldLogFile", "log/slurmctld.log"},
     {"SlurmdLogFile", "log/slurmd-%n.log"}, {"PlugStackConfig", "plugstack.conf"},
+    {"PrologSlurmctld", "warmpool-prolog"},
 };
 
 static const struct named_file hooks[] = {

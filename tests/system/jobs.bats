@@ -196,7 +196,7 @@ move_names() {
     ((EUID == 0)) || skip "needs root"
     timeout 300 warmpool-sandbox run --netns --set 'Formula=$TargetDedicatedNodes = 2' -- bash -c "
         $(declare -f move_names)
-        ! grep -E '^NodeName=.*Port=' \"\$SLURM_CONF\" && move_names" 3>&-
+        [[ \$(grep -o ' Port=[0-9]*' \"\$SLURM_CONF\" | sort -u | wc -l) -eq 1 ]] && move_names" 3>&-
 }
 
 @test "scenario 24: nothing is bought for a job wider than the formula grants, and its owner is told" {
@@ -278,5 +278,5 @@ no_reservations() {
 @test "jobs see their VM, its pool, its size and its kind" {
     start_cluster
     run -0 --separate-stderr srun sh -c 'echo $WARMPOOL_VM_ID $WARMPOOL_POOL $WARMPOOL_VM_SIZE $WARMPOOL_SPOT'
-    [[ $output == tvmps_*" htc-a standard_f2s_v2 0" ]]
+    [[ $output == "$(cloud '.vms[0].id') htc-a standard_f2s_v2 0" ]]
 }
