@@ -49,6 +49,7 @@ static void place(struct controller *c, const struct job_view *job)
             step->first_start = job->started;
         step->job_waiting |= waiting;
         step->job_started |= !waiting;
+        step->job_exposed |= !waiting && (job->marks & MARK_NO_REQUEUE);
         step->job_fits |= fits;
         step->used_cpus += job->exclusive ? name->view->cpus : job->cpus;
         step->used_memory_mb += job->memory_mb;

@@ -88,6 +88,9 @@ static void fail(struct controller *c, struct name *name, const char *why)
     if (foreign ? view->down || !(view->allocated || view->completing)
                 : view->down && view->power_down_requested && view->power == NAME_ON)
         return;
+    /* Its setting is restored in this step; until then Slurm would run the job a second time. */
+    if (name->step.job_exposed)
+        return;
     name->step.failing = true;
     emit_for_name(c, COMMAND_FAIL, name, why);
 }

@@ -92,7 +92,8 @@ struct name {
         bool evacuate; /* its jobs must go now, as the formula says */
         bool job_started;
         bool job_waiting;
-        bool job_fits; /* one of its waiting jobs is within the ceiling */
+        bool job_exposed; /* a started --no-requeue job still has our Requeue=1 */
+        bool job_fits;    /* one of its waiting jobs is within the ceiling */
         int used_cpus;
         long used_memory_mb;
         double first_start;
