@@ -117,6 +117,10 @@ void check_job_ending(struct sim *sim, const struct slurmctld_job *job, enum job
     /* A broken job was judged when its slurmd went. */
     if (job->phase == PHASE_STARTED && !job->broken)
         check_interruption(sim, job, job_cause_name(cause));
+    /* It was launched with a Requeue=1 that no daemon has been there to undo. */
+    if (requeued && !sim->acting && job->phase == PHASE_STARTED
+        && sim->slurm_blind_at > job->launched_at)
+        sim->jobs[job->id].runs = 0;
     if (requeued)
         return;
     if (job->phase != PHASE_STARTED && !is_loss_excused(sim, job, cause))
