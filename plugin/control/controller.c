@@ -39,6 +39,7 @@ static void lay_out_array(struct controller *c, size_t index)
     array->pools = &c->pools[config->first_pool];
     array->pool_count = config->pool_count;
     array->targets.evaluated_at = -config->formula_interval;
+    array->targets.deallocation = DEALLOCATE_TASK_COMPLETION;
     FOR_EACH_NAME (name, array) {
         name->index = (size_t)(name - c->names);
         name->text = c->config->names.names[name->index];
