@@ -20,12 +20,16 @@ static const double busy_for_at_most = 900;
 static const double settling_time = 10;
 static const double unlisted_patience = 60;
 
+/* One that we removed and the last listing lacked has gone, and fills no place in an order. */
 static int listed(const struct pool *pool, enum vm_kind kind)
 {
     int count = 0;
 
-    for (size_t i = 0; i < pool->vm_count; i++)
-        count += pool->vms[i]->cloud.kind == kind;
+    for (size_t i = 0; i < pool->vm_count; i++) {
+        const struct vm *vm = pool->vms[i];
+
+        count += vm->cloud.kind == kind && !(vm->removing && vm->missed > 0);
+    }
     return count;
 }
 
