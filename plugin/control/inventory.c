@@ -163,6 +163,8 @@ void inventory_take_agent_news(struct controller *c, const struct agent_news *ne
     }
     if (!agent->heard)
         agent->first_heard_at = c->now;
+    if (report->start != agent->report.start)
+        agent->start_reported_at = c->now;
     agent->heard = true;
     agent->heard_at = c->now;
     agent->hung_up_at = 0;

@@ -117,6 +117,12 @@ static void reconcile_without_vm(struct controller *c, struct name *name)
         quarantine_address(c, name);
     name->lost = true;
     point_at_nothing(c, name);
+    /* Setting it down would end a job that landed there unseen, and so unmarked. */
+    if (name->closed_at == 0 || (!view->down && c->slurm->jobs_at < name->closed_at)) {
+        name_retire(c, name, "its VM was lost");
+        c->hurried = true;
+        return;
+    }
     fail(c, name, "its VM was lost");
 }
 
@@ -150,6 +156,9 @@ static void reconcile_on(struct controller *c, struct name *name)
     }
     track_idleness(c, name);
     vm->start_count = 0;
+    /* A restart that the agent has yet to hear of would now kill a job. */
+    if (vm->bond == BOND_ORDERED && text_equal(vm->agent.report.name, name->text))
+        vm->start = vm->agent.report.start;
     point_at_vm(c, name);
     if (name_view_foreign(view)) {
         if (!vm->suspect)
@@ -180,7 +189,8 @@ static void start_slurmd(struct controller *c, struct vm *vm)
 static void await_registration(struct controller *c, struct vm *vm)
 {
     /* Only a reading begun well after the start shows that Slurm did not take it. */
-    double waited = c->slurm->names_at - fmax(vm->started_at, c->slurm_up_since);
+    double started = fmax(vm->started_at, vm->agent.start_reported_at);
+    double waited = c->slurm->names_at - fmax(started, c->slurm_up_since);
 
     if (vm_silent(c, vm) || waited < back_off(registration_wait, vm->start_count, 60))
         return;
@@ -319,6 +329,10 @@ void names_observe(struct controller *c, struct array *array)
         else if (name->starting_since == 0)
             name->starting_since = c->now;
         name->had_job = starting && (name->had_job || view->allocated);
+        if (!view->down && !view->drained)
+            name->closed_at = 0;
+        else if (name->closed_at == 0)
+            name->closed_at = c->slurm->names_at;
         if (!view->down)
             name->down_since = 0;
         else if (name->down_since == 0)

@@ -27,6 +27,7 @@ struct agent {
     double heard_at;
     double hung_up_at; /* 0 once it has called again */
     struct agent_report report;
+    double start_reported_at; /* when the report first showed its present start of slurmd */
     double evict_at;
     bool order_unconfirmed; /* no report has come since the last order went out */
     double order_sent_at;
@@ -78,6 +79,7 @@ struct name {
     double starting_since;
     bool age_unknown; /* it began to power up unwatched, perhaps long before starting_since */
     double down_since;
+    double closed_at; /* of the first reading in which it could take no new job, or 0 */
     double last_busy;
     bool was_waiting;
 
