@@ -180,6 +180,15 @@ static void read_policy(struct reader *reader, struct array_config *array)
     reader_bool(reader, "WarmPool.SpotBuyAhead", &array->spot_buy_ahead);
     reader_price(reader, "WarmPool.PricePerHour", &array->price_per_hour);
     reader_price(reader, "WarmPool.SpotPricePerHour", &array->spot_price_per_hour);
+    reader_duration(reader, "WarmPool.MaxVMAge", 1, &array->max_vm_age);
+    reader_price(reader, "WarmPool.MaxSpendPerDay", &array->max_spend_per_day);
+
+    bool priced = array->price_per_hour > 0 || array->spot_price_per_hour > 0;
+    if (reader_find(reader, "WarmPool.MaxSpendPerDay") && array->max_spend_per_day == 0)
+        reader_fail(reader, "WarmPool.MaxSpendPerDay",
+                    "expected more than 0; to buy nothing, use \"warmpool pause\"");
+    else if (array->max_spend_per_day > 0 && !priced)
+        reader_fail(reader, "WarmPool.MaxSpendPerDay", "it needs WarmPool.PricePerHour");
 }
 
 void config_read_array(struct reader *reader, struct config *config, enum config_scope scope)

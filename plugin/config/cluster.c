@@ -144,6 +144,7 @@ void config_read_cluster(struct reader *reader, struct config *config)
     config->site_suspend_program = reader_path(reader, "WarmPool.SiteSuspendProgram", NULL);
     config->site_resume_fail_program = reader_path(reader, "WarmPool.SiteResumeFailProgram", NULL);
     config->site_prolog_program = reader_path(reader, "WarmPool.SitePrologProgram", NULL);
+    config->alert_program = reader_path(reader, "WarmPool.AlertProgram", NULL);
 }
 
 void config_refuse_core_limit(struct reader *reader)

@@ -221,6 +221,7 @@ void config_destroy(struct config *config)
     free(config->site_suspend_program);
     free(config->site_resume_fail_program);
     free(config->site_prolog_program);
+    free(config->alert_program);
     free(config);
 }
 

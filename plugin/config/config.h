@@ -38,6 +38,8 @@ struct array_config {
     bool spot_buy_ahead;
     double price_per_hour; /* 0 when not given */
     double spot_price_per_hour;
+    double max_spend_per_day; /* 0: no limit */
+    double max_vm_age;        /* likewise */
 };
 
 struct pool_config {
@@ -68,6 +70,7 @@ struct config {
     char *site_suspend_program;
     char *site_resume_fail_program;
     char *site_prolog_program;
+    char *alert_program; /* may be NULL */
 
     struct array_config *arrays;
     size_t array_count;

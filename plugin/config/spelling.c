@@ -31,24 +31,15 @@ static const char *const cluster_words[] = {
     "SiteSuspendProgram",
     "SiteResumeFailProgram",
     "SitePrologProgram",
+    "AlertProgram",
     NULL,
 };
 
 static const char *const array_words[] = {
-    "Pools",
-    "Nodes",
-    "Formula",
-    "FormulaFile",
-    "FormulaInterval",
-    "IdleTime",
-    "Patience",
-    "BootTimeout",
-    "SpotFallbackCount",
-    "SpotFallbackAfter",
-    "SpotBuyAhead",
-    "PricePerHour",
-    "SpotPricePerHour",
-    NULL,
+    "Pools",           "Nodes",          "Formula",           "FormulaFile",
+    "FormulaInterval", "IdleTime",       "Patience",          "BootTimeout",
+    "MaxVMAge",        "MaxSpendPerDay", "SpotFallbackCount", "SpotFallbackAfter",
+    "SpotBuyAhead",    "PricePerHour",   "SpotPricePerHour",  NULL,
 };
 
 static bool is_among(const char *const *words, const char *word)

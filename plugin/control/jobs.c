@@ -197,7 +197,9 @@ static void face_eviction(struct controller *c, const struct job_view *job,
 
     c->hurried = true;
     if (threat->signal != 0) {
-        signal_once(c, job, threat->signal);
+        /* The listing may not show it started yet, and a signal for a waiting job is skipped. */
+        if (job->phase == PHASE_STARTED)
+            signal_once(c, job, threat->signal);
         if (left > checkpoint_ends)
             return;
     }

@@ -172,7 +172,10 @@ static void reconcile_on(struct controller *c, struct name *name)
             vm_condemn(c, vm, "Slurm set %s down: %s", name->text, view->reason);
         fail(c, name, "its VM does not respond");
     } else if (vm->condemned || vm->removing) {
-        name_retire(c, name, vm->reason);
+        char why[2 * REASON_SIZE];
+
+        TEXT_FORMAT(why, "its VM must go: %s", vm->reason);
+        name_retire(c, name, why);
     } else if (vm_silent_for(c, vm) > silence_before_retiring) {
         name_retire(c, name, "the agent on its VM is silent");
     }

@@ -40,6 +40,7 @@ struct node_row {
     double since;      /* in this state */
     double idle_since; /* 0 while it has a job or is booting */
     bool sick;         /* stays set whatever the state */
+    bool pinned;
     char reason[REASON_SIZE];
 };
 
@@ -49,6 +50,8 @@ struct pool_row {
     char state[16]; /* steady, resizing, stopping; unknown before the first reading */
     int vms[VM_KINDS];
     int ordered[VM_KINDS];
+    bool retired;
+    bool tripped; /* buying has stopped because new VMs keep failing */
     int leaving;
     double leaving_since;      /* of the VM that has been leaving longest, or 0 */
     double leaving_seconds;    /* summed over the VMs now leaving */
@@ -69,6 +72,11 @@ struct array_row {
     int vms[VM_KINDS];              /* owned and not leaving */
     int ordered[VM_KINDS];
     int stand_ins;
+    bool paused;
+    int prewarm; /* VMs to be kept until prewarm_until */
+    double prewarm_until;
+    double spent_today; /* since midnight UTC, at the array's prices */
+    bool over_budget;
     double evaluated_at; /* the last scheduled evaluation, or 0 */
     char formula_error[REASON_SIZE];
     char problem[REASON_SIZE]; /* why it cannot have the VMs it wants */

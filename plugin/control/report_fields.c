@@ -36,6 +36,11 @@ static const struct field array_fields[] = {
     {NAMED("ordered_dedicated", ordered[VM_DEDICATED], FIELD_INT)},
     {NAMED("ordered_spot", ordered[VM_SPOT], FIELD_INT)},
     {FIELD(stand_ins, FIELD_INT)},
+    {FIELD(paused, FIELD_BOOL)},
+    {FIELD(prewarm, FIELD_INT)},
+    {FIELD(prewarm_until, FIELD_TIME)},
+    {FIELD(spent_today, FIELD_REAL)},
+    {FIELD(over_budget, FIELD_BOOL)},
     {FIELD(evaluated_at, FIELD_TIME)},
     {FIELD(formula_error, FIELD_TEXT)},
     {FIELD(problem, FIELD_TEXT)},
@@ -52,6 +57,8 @@ static const struct field pool_fields[] = {
     {NAMED("vms_spot", vms[VM_SPOT], FIELD_INT)},
     {NAMED("ordered_dedicated", ordered[VM_DEDICATED], FIELD_INT)},
     {NAMED("ordered_spot", ordered[VM_SPOT], FIELD_INT)},
+    {FIELD(retired, FIELD_BOOL)},
+    {FIELD(tripped, FIELD_BOOL)},
     {FIELD(leaving, FIELD_INT)},
     {FIELD(leaving_since, FIELD_TIME)},
     {FIELD(leaving_seconds, FIELD_REAL)},
@@ -63,13 +70,11 @@ static const struct field pool_fields[] = {
 
 #define ROW struct node_row
 static const struct field node_fields[] = {
-    {FIELD(name, FIELD_TEXT)},         {FIELD(vm, FIELD_TEXT)},
-    {FIELD(array, FIELD_TEXT)},        {FIELD(pool, FIELD_TEXT)},
-    {FIELD(address, FIELD_TEXT)},      {FIELD(boot_id, FIELD_TEXT)},
-    {FIELD(kind, FIELD_KIND)},         {FIELD(state, FIELD_STATE)},
-    {FIELD(allocated_at, FIELD_TIME)}, {FIELD(since, FIELD_TIME)},
-    {FIELD(idle_since, FIELD_TIME)},   {FIELD(sick, FIELD_BOOL)},
-    {FIELD(reason, FIELD_TEXT)},       {0},
+    {FIELD(name, FIELD_TEXT)},   {FIELD(vm, FIELD_TEXT)},         {FIELD(array, FIELD_TEXT)},
+    {FIELD(pool, FIELD_TEXT)},   {FIELD(address, FIELD_TEXT)},    {FIELD(boot_id, FIELD_TEXT)},
+    {FIELD(kind, FIELD_KIND)},   {FIELD(state, FIELD_STATE)},     {FIELD(allocated_at, FIELD_TIME)},
+    {FIELD(since, FIELD_TIME)},  {FIELD(idle_since, FIELD_TIME)}, {FIELD(sick, FIELD_BOOL)},
+    {FIELD(pinned, FIELD_BOOL)}, {FIELD(reason, FIELD_TEXT)},     {0},
 };
 #undef ROW
 

@@ -320,6 +320,23 @@ static void tidy(struct controller *c, struct pool *pool)
         resize(c, pool, nothing, "withdrawing what was left of an order");
 }
 
+/* Whether the Spot target can be lowered in a moment. */
+static bool last_spot_coming_free(const struct controller *c, const struct pool *pool)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < pool->vm_count; i++) {
+        const struct vm *vm = pool->vms[i];
+
+        if (vm->cloud.kind != VM_SPOT || !vm->name)
+            continue;
+        if (!vm_coming_free(vm) || vm_silent(c, vm))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
 void resizing_act(struct controller *c, struct array *array)
 {
     bool wanting = both_kinds(array->want) > 0;
@@ -329,8 +346,11 @@ void resizing_act(struct controller *c, struct array *array)
     FOR_EACH_POOL (pool, array) {
         give_up_on_late_spot(c, pool);
         /* A removal frees capacity, which Batch would at once spend on an unfilled Spot target. */
-        if (!wanting && pool->view.target[VM_SPOT] > pool_size(pool, VM_SPOT))
+        if (!wanting && pool->view.target[VM_SPOT] > pool_size(pool, VM_SPOT)) {
             tidy(c, pool);
+            if (last_spot_coming_free(c, pool))
+                continue;
+        }
         remove_vms(c, pool, false);
     }
     if (buying) {

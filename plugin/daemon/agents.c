@@ -129,8 +129,9 @@ static bool says_the_same(const struct agent_report *a, const struct agent_repor
 static void hold_call(struct caller *caller, struct agent_call *call,
                       const struct agent_report *report, bool known)
 {
+    /* An agent with news abandons its call, and the next may overtake the hang-up. */
     if (caller->call)
-        agent_call_refuse(caller->call, "a newer call has come from the same VM");
+        agent_call_ask_again(caller->call);
     /* Thousands of agents that only say that they are alive can wait for the next step. */
     if (known && !(caller->routine && says_the_same(&caller->last, report)))
         daemon_wake(caller->agents->daemon);

@@ -1,4 +1,5 @@
 /* batch.c - the model's life, its clock and its books */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,8 @@ int batch_add_pool(struct batch *batch, const char *id, const char *owner, const
     }
     TEXT_COPY(pool->shown.owner, owner);
     TEXT_COPY(pool->shown.vm_size, vm_size ? vm_size : "standard_f2s_v2");
+    for (char *at = pool->shown.vm_size; *at; at++) /* as Batch reads it back */
+        *at = (char)tolower((unsigned char)*at);
     pool->shown.inter_node_communication = inter_node_communication;
     pool->shown.state_since = batch->now;
     pool->shown.resize_timeout = BATCH_RESIZE_TIMEOUT;

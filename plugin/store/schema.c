@@ -17,15 +17,17 @@ static const char *const steps[] = {
     " target_dedicated INTEGER, target_spot INTEGER,"
     " scheduled_target_dedicated INTEGER, scheduled_target_spot INTEGER,"
     " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
-    " stand_ins INTEGER, evaluated_at REAL, formula_error TEXT, problem TEXT);"
+    " stand_ins INTEGER, paused INTEGER, prewarm INTEGER, prewarm_until REAL, spent_today REAL,"
+    " over_budget INTEGER, evaluated_at REAL, formula_error TEXT, problem TEXT);"
 
     "CREATE TABLE pools (position INTEGER PRIMARY KEY, id TEXT, array TEXT, state TEXT,"
     " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
+    " retired INTEGER, tripped INTEGER,"
     " leaving INTEGER, leaving_since REAL, leaving_seconds REAL, leaving_cost REAL, problem TEXT);"
 
     "CREATE TABLE nodes (name TEXT, vm TEXT, array TEXT, pool TEXT, address TEXT, boot_id TEXT,"
     " kind TEXT, state TEXT, allocated_at REAL, since REAL, idle_since REAL, sick INTEGER,"
-    " reason TEXT, PRIMARY KEY (pool, vm, allocated_at, name));"
+    " pinned INTEGER, reason TEXT, PRIMARY KEY (pool, vm, allocated_at, name));"
 
     "CREATE TABLE ledger (pool TEXT, vm TEXT, allocated_at REAL, name TEXT, array TEXT, kind TEXT,"
     " state TEXT, began REAL, ended REAL);"

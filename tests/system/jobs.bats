@@ -129,7 +129,7 @@ load cluster
     younger=$(submit -w htc-2,htc-4 true)
     # With the daemon away, so that both are allocated before either is served.
     fault stop-daemon
-    scontrol update 'nodename=htc-[3-4]' state=resume
+    scontrol update 'nodename=htc-[3-4]' state=resume || true # the daemon may have done it
     scontrol update partition=htc state=up
     eventually job_is "$younger" CONFIGURING
     fault start-daemon
