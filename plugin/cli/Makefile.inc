@@ -10,3 +10,4 @@ warmpool_LDADD = libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a l
 	libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS)
 
 include plugin/cli/formula.inc
+include plugin/cli/pool.inc

@@ -48,5 +48,6 @@ bool cli_put_time(struct json_object *object, const char *key, double time);
 int cli_nodes(struct cli *cli, int argc, char **argv);
 int cli_status(struct cli *cli, int argc, char **argv);
 int cli_formula(struct cli *cli, int argc, char **argv);
+int cli_pool(struct cli *cli, int argc, char **argv);
 
 #endif

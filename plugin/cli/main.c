@@ -18,6 +18,7 @@ static const struct command {
     {"nodes", cli_nodes, "list the VMs and the Slurm node names they answer to"},
     {"status", cli_status, "show the daemon, the arrays, the pools and any problem"},
     {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
+    {"pool", cli_pool, "create, adopt and release Batch pools"},
     {0},
 };
 

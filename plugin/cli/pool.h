@@ -1,0 +1,7 @@
+/* pool.h - the subcommands of `warmpool pool`. argv[0] is the subcommand's own word. */
+#ifndef WARMPOOL_CLI_POOL_H
+#define WARMPOOL_CLI_POOL_H
+
+#include "cli/cli.h"
+
+#endif

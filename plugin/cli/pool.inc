@@ -1,0 +1,2 @@
+warmpool_SOURCES += \
+	plugin/cli/pool.c plugin/cli/pool.h
