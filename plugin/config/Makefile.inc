@@ -2,6 +2,7 @@ noinst_LIBRARIES += libconfig.a
 libconfig_a_SOURCES = \
 	plugin/config/array.c \
 	plugin/config/array_formula.c \
+	plugin/config/array_vm.c \
 	plugin/config/cluster.c \
 	plugin/config/config.c plugin/config/config.h \
 	plugin/config/reader.c plugin/config/reader.h \

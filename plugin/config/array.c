@@ -207,6 +207,8 @@ void config_read_array(struct reader *reader, struct config *config, enum config
     array->name = name;
     config_refuse_core_limit(reader);
     read_machine_type(reader, array);
+    array->partition = reader_word(reader, "slurm.partition", name);
+    config_read_vm(reader, array);
     read_policy(reader, array);
     read_names(reader, config, array);
     read_pools(reader, config, array);

@@ -187,6 +187,8 @@ static void clear_array(struct array_config *array)
 {
     free(array->name);
     free(array->machine_type);
+    free(array->partition);
+    config_clear_vm(array);
     formula_destroy(array->formula);
     free(array->formula_text);
     free(array->formula_origin);

@@ -13,6 +13,24 @@
 
 #define CONFIG_FILE_NAME "warmpool.conf"
 
+/* A share from cyclecloud.mounts.NAME.*, as written. Only name is never NULL. */
+struct mount_config {
+    char *name;
+    char *type;
+    char *address;
+    char *export_path;
+    char *mountpoint;
+    char *options;
+};
+
+/* What Slurm is told about one VM. All 0 when the size is unknown. */
+struct node_size {
+    int cpus;
+    int threads_per_core;
+    int real_memory_mb;
+    int gpus;
+};
+
 /* Durations are in seconds. Names and pools are numbered across the whole cluster, each array
  * owning one run of them. */
 struct array_config {
@@ -25,6 +43,14 @@ struct array_config {
     int max_count;
     bool interruptible;
     bool hpc;
+
+    char *partition;
+    struct node_size size;
+    char *image;                 /* ImageId, else ImageName, as written; may be NULL */
+    char *subnet_id;             /* as written; may be NULL */
+    char *node_setup;            /* an absolute path on the VM; may be NULL */
+    struct mount_config *mounts; /* without the disabled ones */
+    size_t mount_count;
 
     struct formula *formula;
     char *formula_text;

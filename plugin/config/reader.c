@@ -35,7 +35,8 @@ void reader_fail_at(struct reader *reader, int line, const char *format, ...)
 static const struct template_attribute *find_in(const struct template_section *section,
                                                 const char *key)
 {
-    if (text_starts_with(key, "slurm.") || text_starts_with(key, "autoscale."))
+    if (text_starts_with(key, "slurm.") || text_starts_with(key, "autoscale.")
+        || text_starts_with(key, "cyclecloud."))
         return template_find_configured(section, key);
     return template_find(section, key);
 }

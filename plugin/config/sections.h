@@ -14,6 +14,9 @@ void config_check_spelling(struct reader *reader, const struct template_section 
 void config_read_cluster(struct reader *reader, struct config *config);
 /* Appends to config->arrays, which must have room, unless the array is not Slurm's. */
 void config_read_array(struct reader *reader, struct config *config, enum config_scope scope);
+/* What a VM is made of: image, subnet, shares and the site's script. */
+void config_read_vm(struct reader *reader, struct array_config *array);
+void config_clear_vm(struct array_config *array);
 void config_read_formula(struct reader *reader, struct array_config *array,
                          enum config_scope scope);
 /* Ignoring a limit on spending would be worse than refusing it. */

@@ -36,10 +36,23 @@ static const char *const cluster_words[] = {
 };
 
 static const char *const array_words[] = {
-    "Pools",           "Nodes",          "Formula",           "FormulaFile",
-    "FormulaInterval", "IdleTime",       "Patience",          "BootTimeout",
-    "MaxVMAge",        "MaxSpendPerDay", "SpotFallbackCount", "SpotFallbackAfter",
-    "SpotBuyAhead",    "PricePerHour",   "SpotPricePerHour",  NULL,
+    "Pools",
+    "Nodes",
+    "Formula",
+    "FormulaFile",
+    "FormulaInterval",
+    "IdleTime",
+    "Patience",
+    "BootTimeout",
+    "MaxVMAge",
+    "MaxSpendPerDay",
+    "SpotFallbackCount",
+    "SpotFallbackAfter",
+    "SpotBuyAhead",
+    "PricePerHour",
+    "SpotPricePerHour",
+    "NodeSetup",
+    NULL,
 };
 
 static bool is_among(const char *const *words, const char *word)
