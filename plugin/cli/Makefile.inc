@@ -5,6 +5,8 @@ warmpool_SOURCES = \
 	plugin/cli/main.c \
 	plugin/cli/nodes.c \
 	plugin/cli/source.c plugin/cli/source.h \
+	plugin/cli/terminal.c plugin/cli/terminal.h \
+	plugin/cli/when.c plugin/cli/when.h \
 	plugin/cli/status.c
 warmpool_LDADD = libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a libtemplate.a \
 	libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS)
