@@ -35,7 +35,7 @@ struct slurmctld_settings {
     double epilog_seconds; /* a name is COMPLETING for this long */
     double schedule_delay; /* from a change to the scheduler's pass */
     bool backfill;         /* later jobs may pass one that waits for busy names */
-    bool resets_address;   /* at power-down, as 23.11 and later do */
+    bool resets_address;   /* at power-down, and takes it from a registration, as 23.11 does */
 };
 
 struct job_request {

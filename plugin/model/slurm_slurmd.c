@@ -115,6 +115,8 @@ static void hear_registration(struct slurmctld *slurm, const struct mini_slurmd 
     if (view->power == NAME_STOPPING
         || (view->power == NAME_STARTING && slurmd->started_at < node->power_since))
         return;
+    if (slurm->settings.resets_address)
+        mini_name_set_address(slurm, slurmd->name, slurmd->address);
     mini_jobs_evict(slurm, slurmd->name, CAUSE_REBOOTED, true);
     mini_jobs_complete_on(slurm, slurmd->name);
     view->invalid = slurmd->too_small;
