@@ -206,6 +206,15 @@ static void await_registration(struct controller *c, struct vm *vm)
     supply_boot_failed(c, vm->pool, false, "slurmd starts but never registers");
 }
 
+/* A slurmd that registers just after ResumeTimeout brings the name up, and attracts a job, while
+ * we are taking its VM away. The wait is an estimate, so one well past the limit proves nothing. */
+static bool at_resume_timeout(const struct controller *c, const struct name *name)
+{
+    double timeout = name->view->resume_timeout;
+
+    return timeout > 0 && fabs(name_wait(c, name) - timeout) < registration_wait;
+}
+
 static void advance_binding(struct controller *c, struct name *name)
 {
     struct vm *vm = name->vm;
@@ -223,7 +232,7 @@ static void advance_binding(struct controller *c, struct name *name)
     } else if (!text_equal(name->view->address, vm->cloud.address)) {
         point_at_vm(c, name);
     } else if (name->view->power == NAME_STARTING) {
-        if (vm->bond == BOND_RESERVED)
+        if (vm->bond == BOND_RESERVED && !at_resume_timeout(c, name))
             start_slurmd(c, vm);
         else if (vm->bond == BOND_ORDERED)
             await_registration(c, vm);
