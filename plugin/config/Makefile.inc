@@ -5,6 +5,8 @@ libconfig_a_SOURCES = \
 	plugin/config/array_vm.c \
 	plugin/config/cluster.c \
 	plugin/config/config.c plugin/config/config.h \
+	plugin/config/node.c \
+	plugin/config/start_task.c plugin/config/start_task.h \
 	plugin/config/reader.c plugin/config/reader.h \
 	plugin/config/sections.h \
 	plugin/config/spelling.c

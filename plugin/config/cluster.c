@@ -139,6 +139,7 @@ void config_read_cluster(struct reader *reader, struct config *config)
     config->munge_socket = read_socket(reader, "WarmPool.MungeSocket", NULL);
     config->placeholder_address =
         read_address(reader, "WarmPool.PlaceholderAddress", "127.255.255.255");
+    config_read_node(reader, &config->node);
 
     config->site_resume_program = reader_path(reader, "WarmPool.SiteResumeProgram", NULL);
     config->site_suspend_program = reader_path(reader, "WarmPool.SiteSuspendProgram", NULL);

@@ -219,6 +219,7 @@ void config_destroy(struct config *config)
     free(config->agent_address);
     free(config->munge_socket);
     free(config->placeholder_address);
+    config_clear_node(&config->node);
     free(config->site_resume_program);
     free(config->site_suspend_program);
     free(config->site_resume_fail_program);

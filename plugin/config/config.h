@@ -73,6 +73,15 @@ struct pool_config {
     size_t array;
 };
 
+/* What the start task tells every VM. Each string may be NULL. */
+struct node_config {
+    char *controllers; /* HOST[:SLURMCTLD_PORT], joined by commas */
+    char *daemon_user;
+    char *munge_key_file; /* a path on the VM */
+    char *metadata_url;
+    bool resolve_names;
+};
+
 struct config {
     char *path;
     char *cluster;
@@ -90,6 +99,7 @@ struct config {
     int agent_port;
     char *munge_socket;        /* NULL: libmunge's default */
     char *placeholder_address; /* numeric; the NodeAddr of a name that has no VM */
+    struct node_config node;
 
     /* The site's own programs, for names and jobs that are not ours. Each may be NULL. */
     char *site_resume_program;

@@ -12,6 +12,8 @@ void config_check_spelling(struct reader *reader, const struct template_section 
 
 /* Each reads the section that the reader has entered. */
 void config_read_cluster(struct reader *reader, struct config *config);
+void config_read_node(struct reader *reader, struct node_config *node);
+void config_clear_node(struct node_config *node);
 /* Appends to config->arrays, which must have room, unless the array is not Slurm's. */
 void config_read_array(struct reader *reader, struct config *config, enum config_scope scope);
 /* What a VM is made of: image, subnet, shares and the site's script. */

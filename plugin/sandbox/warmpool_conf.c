@@ -78,6 +78,8 @@ static bool is_reserved(const struct attribute *attribute)
 {
     return attribute->section == SECTION_CLUSTER && !has_prefix(attribute->key, PREFIX "Site")
            && !has_prefix(attribute->key, PREFIX "BatchApiVersion")
+           && !has_prefix(attribute->key, PREFIX "NodeMungeKeyFile")
+           && !has_prefix(attribute->key, PREFIX "ResolveNames")
            && !has_prefix(attribute->key, PREFIX "PlaceholderAddress");
 }
 
@@ -142,6 +144,11 @@ char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, st
     buf_printf(&out, PREFIX "MungeSocket = %s/" MUNGE_SOCKET "\n", dir);
     buf_printf(&out, PREFIX "AgentAddress = %s\n", sandbox->controller);
     buf_printf(&out, PREFIX "AgentPort = %d\n", sandbox->claim.first_port + PORT_AGENTS);
+    /* The first reading of the configuration comes before the ports are claimed. */
+    if (sandbox->claim.first_port > 0)
+        buf_printf(&out, PREFIX "Controllers = %s:%d\n", sandbox->controller,
+                   sandbox->claim.first_port + PORT_SLURMCTLD);
+    buf_printf(&out, PREFIX "DaemonUser = %lu\n", (unsigned long)geteuid());
     rc = add_section(&out, settings, SECTION_CLUSTER, err);
     buf_puts(&out, "\n    [[nodearray " SANDBOX_ARRAY "]]\n");
     if (rc == 0)

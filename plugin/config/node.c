@@ -1,0 +1,95 @@
+/* The attributes of the [cluster] section that only the VMs use. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "config/sections.h"
+
+#define HOST_CHARACTERS LETTERS_AND_DIGITS "-."
+
+enum {
+    CONTROLLER_LIMIT = 16, /* the agent's */
+    PORT_LIMIT = 65535,
+};
+
+/* The form that slurmd's --conf-server takes, which has no room for an IPv6 address. */
+static bool is_host_and_port(const char *text)
+{
+    size_t length = strspn(text, HOST_CHARACTERS);
+    long port = 0;
+
+    if (length == 0 || *text == '-')
+        return false;
+    return text[length] == '\0'
+           || (text[length] == ':' && text_to_long(text + length + 1, 1, PORT_LIMIT, &port));
+}
+
+static char *read_controllers(struct reader *reader)
+{
+    const char *key = "WarmPool.Controllers";
+    struct template_list list = {0};
+    struct buf joined = {0};
+    char *text = NULL;
+
+    reader_list(reader, key, &list);
+    if (list.count > CONTROLLER_LIMIT)
+        reader_fail(reader, key, "at most %d can be given", CONTROLLER_LIMIT);
+    for (size_t i = 0; i < list.count; i++) {
+        if (!is_host_and_port(list.items[i]))
+            reader_fail(reader, key, "expected HOST or HOST:SLURMCTLD_PORT, not \"%.60s\"",
+                        list.items[i]);
+        buf_printf(&joined, "%s%s", i > 0 ? "," : "", list.items[i]);
+    }
+    if (list.count > 0 && !(text = buf_take(&joined)))
+        reader_no_memory(reader);
+    template_list_free(&list);
+    return text;
+}
+
+/* The value is not repeated, in case it is the key itself. */
+static char *read_key_file(struct reader *reader)
+{
+    const char *key = "WarmPool.NodeMungeKeyFile";
+    char *path = reader_word(reader, key, NULL);
+
+    if (path && *path != '/')
+        reader_fail(reader, key, "expected the absolute path of a file on the VM");
+    return path;
+}
+
+static char *read_metadata_url(struct reader *reader)
+{
+    const char *key = "WarmPool.MetadataUrl";
+    char *url = reader_word(reader, key, NULL);
+
+    if (url && !(text_starts_with(url, "http://") && is_host_and_port(url + strlen("http://"))))
+        reader_fail(reader, key, "expected http://HOST, with no path");
+    return url;
+}
+
+static char *read_user(struct reader *reader)
+{
+    const char *key = "WarmPool.DaemonUser";
+    char *user = reader_word(reader, key, NULL);
+
+    if (user && (*user == '-' || user[strspn(user, HOST_CHARACTERS "_")] != '\0'))
+        reader_fail(reader, key, "expected a user's name or uid, not \"%.60s\"", user);
+    return user;
+}
+
+void config_read_node(struct reader *reader, struct node_config *node)
+{
+    node->controllers = read_controllers(reader);
+    node->daemon_user = read_user(reader);
+    node->munge_key_file = read_key_file(reader);
+    node->metadata_url = read_metadata_url(reader);
+    reader_bool(reader, "WarmPool.ResolveNames", &node->resolve_names);
+}
+
+void config_clear_node(struct node_config *node)
+{
+    free(node->controllers);
+    free(node->daemon_user);
+    free(node->munge_key_file);
+    free(node->metadata_url);
+}
