@@ -4,6 +4,8 @@ libcloud_a_SOURCES = \
 	plugin/cloud/batch_client.c plugin/cloud/batch_client.h \
 	plugin/cloud/batch_provider.c plugin/cloud/provider.h \
 	plugin/cloud/batch_reply.c plugin/cloud/batch_reply.h \
+	plugin/cloud/entra.c plugin/cloud/entra.h \
+	plugin/cloud/secret_file.c plugin/cloud/secret_file.h \
 	plugin/cloud/http.c plugin/cloud/http.h \
 	plugin/cloud/sharedkey.c plugin/cloud/sharedkey.h
 
@@ -22,6 +24,10 @@ tests_unit_test_batch_reply_LDADD = $(cloud_test_libs)
 unit_tests += tests/unit/test_provider
 tests_unit_test_provider_SOURCES = tests/unit/test_provider.c $(cloud_test_fixture)
 tests_unit_test_provider_LDADD = $(cloud_test_libs)
+
+unit_tests += tests/unit/test_entra
+tests_unit_test_entra_SOURCES = tests/unit/test_entra.c $(cloud_test_fixture)
+tests_unit_test_entra_LDADD = libconfig.a libtemplate.a libformula.a $(cloud_test_libs)
 
 # libssl comes in the same package as libcrypto.
 unit_tests += tests/unit/test_provider_server

@@ -13,6 +13,7 @@
 #include "base/grow.h"
 #include "base/rng.h"
 #include "cloud/batch_reply.h"
+#include "cloud/entra.h"
 #include "cloud/http.h"
 #include "cloud/sharedkey.h"
 
@@ -37,8 +38,12 @@ struct call {
     char *target;
     char *body;
     char *if_match;
+    const char *method;
     struct event *timer;
     int tries;
+    bool awaits_token;
+    bool token_replaced; /* after a 401, which is done once */
+    unsigned token_serial;
     double pause;
     double deadline;
     struct error cause; /* of the latest failure */
@@ -50,6 +55,7 @@ struct batch_client {
     struct event_base *base;
     const struct config *config;
     struct http *http;
+    struct entra *entra; /* NULL when the key is used */
     struct sharedkey key;
     struct rng rng;
     double quiet_until; /* Retry-After binds every request, not just the one that got it */
@@ -74,6 +80,8 @@ static void conclude(struct call *call, enum cloud_outcome outcome, const struct
         .cause = outcome == CLOUD_DONE ? NULL : call->cause.text,
         .body = reply ? reply->body : "",
         .body_size = reply ? reply->body_size : 0,
+        .status = reply ? reply->status : 0,
+        .date = reply ? reply->date : 0,
     };
 
     call->done(&answer, call->context);
@@ -127,8 +135,18 @@ static void note_failure(struct call *call, const struct http_reply *reply)
     if (quiet > 0 && clock_steady() + quiet > client->quiet_until)
         client->quiet_until = clock_steady() + quiet;
     /* The key may have been rotated. If the file is no good, the refusal stands and is reported. */
-    if (reply->status == 403)
+    if (reply->status == 403 && !client->entra)
         sharedkey_load(&client->key, client->config->batch_key_file, NULL);
+}
+
+/* Batch has not acted on a request whose token it refused. */
+static bool try_with_new_token(struct call *call, const struct http_reply *reply)
+{
+    if (reply->status != 401 || !call->client->entra || call->token_replaced)
+        return false;
+    call->token_replaced = true;
+    entra_discard(call->client->entra, call->token_serial);
+    return try_at(call, clock_steady());
 }
 
 static void on_reply(const struct http_reply *reply, void *context)
@@ -138,14 +156,14 @@ static void on_reply(const struct http_reply *reply, void *context)
 
     if (outcome != CLOUD_DONE) {
         note_failure(call, reply);
-        if (is_worth_repeating(call, reply) && try_again(call))
+        if (try_with_new_token(call, reply) || (is_worth_repeating(call, reply) && try_again(call)))
             return;
     }
     conclude(call, outcome, reply);
 }
 
-/* Each try is dated and signed afresh. */
-static int transmit(struct call *call, struct error *err)
+/* Each try is dated and signed afresh. Without a token, the key is used. */
+static int transmit(struct call *call, const char *token, struct error *err)
 {
     enum {
         URL,
@@ -164,6 +182,7 @@ static int transmit(struct call *call, struct error *err)
         .body = call->body,
         .content_type = call->body ? CONTENT_TYPE : NULL,
         .if_match = call->if_match,
+        .method = call->method,
     };
 
     evutil_date_rfc1123(date, sizeof(date), NULL);
@@ -174,8 +193,13 @@ static int transmit(struct call *call, struct error *err)
     buf_printf(&parts[CONDITION], "If-Match:%s%s", call->if_match ? " " : "",
                call->if_match ? call->if_match : "");
 
-    int rc = sharedkey_authorize(&call->client->key, &request, &parts[AUTHORIZATION], err);
-    if (parts[URL].failed || parts[DATE].failed || parts[CONDITION].failed)
+    int rc = 0;
+    if (token)
+        buf_printf(&parts[AUTHORIZATION], "Bearer %s", token);
+    else
+        rc = sharedkey_authorize(&call->client->key, &request, &parts[AUTHORIZATION], err);
+    if (parts[URL].failed || parts[AUTHORIZATION].failed || parts[DATE].failed
+        || parts[CONDITION].failed)
         rc = error_no_memory(err);
     if (rc == 0) {
         const char *type = call->body ? "Content-Type: " CONTENT_TYPE : "Content-Type:";
@@ -189,13 +213,41 @@ static int transmit(struct call *call, struct error *err)
             NULL,
         };
 
-        rc = http_send(call->client->http,
-                       &(struct http_request){parts[URL].data, headers, call->body}, on_reply, call,
-                       err);
+        const struct http_request sent = {
+            .url = parts[URL].data, .headers = headers, .body = call->body, .method = call->method};
+
+        rc = http_send(call->client->http, &sent, on_reply, call, err);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         buf_free(&parts[i]);
     return rc;
+}
+
+/* Send the request, or wait for a token if one may still come in time. */
+static int proceed(struct call *call)
+{
+    struct entra_status status = {0};
+
+    if (call->client->entra) {
+        status = entra_ask(call->client->entra);
+        if (!status.token) {
+            call->awaits_token = status.next_try < call->deadline && clock_steady() < call->deadline
+                                 && try_at(call, call->deadline);
+            return call->awaits_token ? 0 : error_set(&call->cause, "%s", status.problem);
+        }
+    }
+    call->tries++;
+    call->token_serial = status.serial;
+    return transmit(call, status.token, &call->cause);
+}
+
+static void on_token_news(void *context)
+{
+    struct batch_client *client = context;
+
+    for (struct call *call = LIST_FIRST(&client->calls); call; call = LIST_NEXT(call, link))
+        if (call->awaits_token)
+            try_at(call, clock_steady());
 }
 
 /* A change gets here only if no earlier try can have acted, so giving up is a refusal. */
@@ -206,16 +258,15 @@ static void on_timer(evutil_socket_t fd, short events, void *context)
 
     (void)fd;
     (void)events;
+    call->awaits_token = false;
     if (quiet > 0) {
         if (try_at(call, call->client->quiet_until))
             return;
         if (call->tries == 0)
             error_set(&call->cause, "not sent: Batch asked for no requests for another %d s",
                       (int)quiet + 1);
-    } else {
-        call->tries++;
-        if (transmit(call, &call->cause) == 0)
-            return;
+    } else if (proceed(call) == 0) {
+        return;
     }
     conclude(call, CLOUD_REFUSED, NULL);
 }
@@ -233,6 +284,7 @@ int batch_client_send(struct batch_client *client, const struct batch_request *r
         .target = strdup(request->target),
         .body = request->body ? strdup(request->body) : NULL,
         .if_match = request->if_match ? strdup(request->if_match) : NULL,
+        .method = request->method,
         .timer = evtimer_new(client->base, on_timer, call),
         .pause = FIRST_PAUSE,
         .deadline = now + (request->body ? CHANGE_WINDOW : READING_WINDOW),
@@ -254,6 +306,17 @@ static int check_ca_file(const char *path, struct error *err)
     return 0;
 }
 
+static int load_credentials(struct batch_client *client, struct error *err)
+{
+    const struct config *config = client->config;
+
+    if (config->auth.method == AUTH_SHARED_KEY)
+        return sharedkey_load(&client->key, config->batch_key_file, err);
+    client->entra =
+        entra_create(client->base, client->http, &config->auth, on_token_news, client, err);
+    return client->entra ? 0 : -1;
+}
+
 struct batch_client *batch_client_create(struct event_base *base, const struct config *config,
                                          struct error *err)
 {
@@ -266,10 +329,9 @@ struct batch_client *batch_client_create(struct event_base *base, const struct c
     client->base = base;
     client->config = config;
     client->rng.state = (uint64_t)(clock_wall() * 1e6);
-    if (sharedkey_load(&client->key, config->batch_key_file, err) == 0
-        && check_ca_file(config->batch_ca_file, err) == 0)
+    if (check_ca_file(config->batch_ca_file, err) == 0)
         client->http = http_create(base, config->batch_ca_file, err);
-    if (client->http)
+    if (client->http && load_credentials(client, err) == 0)
         return client;
     batch_client_destroy(client);
     return NULL;
@@ -280,6 +342,7 @@ void batch_client_destroy(struct batch_client *client)
     if (!client)
         return;
     http_destroy(client->http);
+    entra_destroy(client->entra);
     for (struct call *next, *call = LIST_FIRST(&client->calls); call; call = next) {
         next = LIST_NEXT(call, link);
         call_destroy(call);

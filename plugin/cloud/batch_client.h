@@ -1,4 +1,4 @@
-/* batch_client.h - one signed request to Batch, repeated while that is safe and brief */
+/* batch_client.h - one authenticated request to Batch, repeated while that is safe and brief */
 #ifndef WARMPOOL_CLOUD_BATCH_CLIENT_H
 #define WARMPOOL_CLOUD_BATCH_CLIENT_H
 
@@ -15,6 +15,7 @@ struct batch_request {
     const char *target;   /* the path and the query */
     const char *body;     /* NULL for a reading; JSON or "" for a change */
     const char *if_match; /* may be NULL */
+    const char *method;   /* of a change; static, or NULL for POST */
 };
 
 /* Borrowed for the length of the callback. */
@@ -23,6 +24,8 @@ struct batch_answer {
     const char *cause; /* unless done */
     const char *body;
     size_t body_size;
+    long status; /* 0 without a reply */
+    double date; /* by Batch's clock; 0 when not given */
 };
 
 typedef void batch_answer_f(const struct batch_answer *answer, void *context);

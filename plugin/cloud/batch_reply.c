@@ -13,8 +13,6 @@
 #include "base/strmap.h"
 #include "base/text.h"
 
-#define OWNER_KEY "warmpool.cluster"
-
 enum {
     NESTING_LIMIT = 32,
     COUNT_LIMIT = 1000000,
@@ -50,7 +48,7 @@ bool batch_is_token(const char *text)
     return at > text && *at == '\0';
 }
 
-static struct json_object *parse_object(const char *body, size_t size, struct error *err)
+struct json_object *batch_parse_object(const char *body, size_t size, struct error *err)
 {
     struct json_tokener *tokener = size < INT_MAX ? json_tokener_new_ex(NESTING_LIMIT) : NULL;
 
@@ -184,7 +182,7 @@ static void describe_problem(struct json_object *problem, char text[REASON_SIZE]
 
 void batch_describe_error(long status, const char *body, size_t size, struct error *err)
 {
-    struct json_object *root = parse_object(body, size, NULL);
+    struct json_object *root = batch_parse_object(body, size, NULL);
     char problem[REASON_SIZE] = "";
 
     if (text_field(root, "code"))
@@ -195,10 +193,10 @@ void batch_describe_error(long status, const char *body, size_t size, struct err
 
 static int read_owner(struct json_object *pool, struct pool_view *view, struct error *err)
 {
-    struct json_object *mark = find_entry(field(pool, "metadata"), "name", OWNER_KEY);
+    struct json_object *mark = find_entry(field(pool, "metadata"), "name", POOL_MARK_KEY);
 
     if (mark && !text_field(mark, "value"))
-        return error_set(err, "the metadata entry " OWNER_KEY " has no text value");
+        return error_set(err, "the metadata entry " POOL_MARK_KEY " has no text value");
     /* Cut short, another cluster's mark could pass for ours. */
     if (!TEXT_COPY(view->owner, text_field(mark, "value")))
         TEXT_COPY(view->owner, "(a name that is too long)");
@@ -248,7 +246,7 @@ static int read_pool(struct json_object *pool, struct pool_view *view, struct er
 
 int batch_parse_pool(const char *body, size_t size, struct pool_view *view, struct error *err)
 {
-    struct json_object *root = parse_object(body, size, err);
+    struct json_object *root = batch_parse_object(body, size, err);
 
     *view = (struct pool_view){0};
 
@@ -368,7 +366,7 @@ static int read_page(struct json_object *page, struct batch_listing *listing, st
 int batch_parse_nodes(const char *body, size_t size, struct batch_listing *listing,
                       struct error *err)
 {
-    struct json_object *root = parse_object(body, size, err);
+    struct json_object *root = batch_parse_object(body, size, err);
 
     free(listing->next_link);
     listing->next_link = NULL;
@@ -425,4 +423,51 @@ const char *batch_link_target(const char *link, const char *endpoint, const char
     else
         return target;
     return NULL;
+}
+
+static int describe_token_refusal(long status, struct json_object *reply, struct error *err)
+{
+    const char *code = text_or_empty(reply, "error");
+    const char *reason = text_or_empty(reply, "error_description");
+    char text[REASON_SIZE];
+
+    TEXT_FORMAT(text, "HTTP %ld%s%s%s%.*s", status, *code ? " " : "", code, *reason ? ": " : "",
+                (int)strcspn(reason, "\r\n"), reason);
+    text_make_printable(text);
+    return error_set(err, "%s", text);
+}
+
+/* The metadata service gives numbers as strings, and counts expires_in from when it cached the
+ * token. */
+static int read_grant(struct json_object *reply, double now, char token[ENTRA_TOKEN_SIZE],
+                      double *life, struct error *err)
+{
+    const char *name = field(reply, "expires_on") ? "expires_on" : "expires_in";
+    const char *number = json_object_get_string(field(reply, name));
+    const char *text = text_or_empty(reply, "access_token");
+    long seconds = 0;
+
+    if (!batch_is_token(text) || strlen(text) >= ENTRA_TOKEN_SIZE)
+        return bad_field(reply, "access_token", "a token", err);
+    if (!number || !text_to_long(number, 1, LONG_MAX, &seconds))
+        return bad_field(reply, name, "a number of seconds", err);
+    *life = (double)seconds - (field(reply, "expires_on") ? now : 0);
+    if (*life <= 0)
+        return error_set(err, "its token has already expired; check this machine's clock");
+    text_copy(token, ENTRA_TOKEN_SIZE, text);
+    return 0;
+}
+
+int entra_parse_reply(long status, const char *body, size_t size, double now,
+                      char token[ENTRA_TOKEN_SIZE], double *life, struct error *err)
+{
+    struct json_object *reply = batch_parse_object(body, size, err);
+    int rc = -1;
+
+    if (status != 200)
+        describe_token_refusal(status, reply, err);
+    else if (reply)
+        rc = read_grant(reply, now, token, life, err);
+    json_object_put(reply);
+    return rc;
 }

@@ -24,6 +24,7 @@ struct transfer {
     struct buf body;
     bool oversized;
     double retry_after;
+    time_t date;
     char cause[CURL_ERROR_SIZE];
     http_done_f *done;
     void *context;
@@ -86,6 +87,7 @@ static void finish(struct http *http, struct transfer *transfer, CURLcode code)
         .body = buf_text(&transfer->body),
         .body_size = transfer->body.len,
         .retry_after = transfer->retry_after,
+        .date = transfer->date > 0 ? (double)transfer->date : 0,
     };
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &reply.status);
     transfer->done(&reply, transfer->context);
@@ -164,21 +166,29 @@ static size_t on_body(const char *data, size_t size, size_t count, void *context
 }
 
 /* Retry-After is a number of seconds or a date. */
+static double parse_retry_after(const char *value)
+{
+    char *end = NULL;
+    double wait = (double)strtol(value, &end, 10);
+
+    if (end[strspn(end, " \t\r\n")] != '\0')
+        wait = (double)curl_getdate(value, NULL) - clock_wall();
+    return wait > 0 ? wait : 0;
+}
+
 static size_t on_header(const char *data, size_t size, size_t count, void *context)
 {
-    static const char name[] = "Retry-After:";
     struct transfer *transfer = context;
     char line[64];
+    char *value = line;
 
-    if (size * count >= sizeof(line) || !TEXT_FORMAT(line, "%.*s", (int)(size * count), data)
-        || strncasecmp(line, name, strlen(name)) != 0)
+    if (size * count >= sizeof(line) || !TEXT_FORMAT(line, "%.*s", (int)(size * count), data))
         return size * count;
-
-    char *end = NULL;
-    double wait = (double)strtol(line + strlen(name), &end, 10);
-    if (end[strspn(end, " \t\r\n")] != '\0')
-        wait = (double)curl_getdate(line + strlen(name), NULL) - clock_wall();
-    transfer->retry_after = wait > 0 ? wait : 0;
+    strsep(&value, ":");
+    if (value && strcasecmp(line, "Retry-After") == 0)
+        transfer->retry_after = parse_retry_after(value);
+    else if (value && strcasecmp(line, "Date") == 0)
+        transfer->date = curl_getdate(value, NULL);
     return size * count;
 }
 
@@ -200,7 +210,7 @@ static bool is_loopback(const char *url)
     return strcasecmp(name, "localhost") == 0;
 }
 
-static bool set_connection(const struct http *http, CURL *easy, const char *url)
+static bool set_connection(const struct http *http, CURL *easy, const struct http_request *request)
 {
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT, REQUEST_SECONDS);
@@ -216,9 +226,10 @@ static bool set_connection(const struct http *http, CURL *easy, const char *url)
         if (curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file) != CURLE_OK)
             return false;
     }
-    if (is_loopback(url) && curl_easy_setopt(easy, CURLOPT_PROXY, "") != CURLE_OK)
+    if ((request->direct || is_loopback(request->url))
+        && curl_easy_setopt(easy, CURLOPT_PROXY, "") != CURLE_OK)
         return false;
-    return curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK;
+    return curl_easy_setopt(easy, CURLOPT_URL, request->url) == CURLE_OK;
 }
 
 static bool set_content(struct transfer *transfer, const struct http_request *request)
@@ -242,6 +253,9 @@ static bool set_content(struct transfer *transfer, const struct http_request *re
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     if (!request->body)
         return true;
+    if (request->method
+        && curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method) != CURLE_OK)
+        return false;
     /* When a reused connection dies before the reply, libcurl silently sends the request again.
      * The second copy of a change would be refused, and the first would seem not to have acted. */
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
@@ -260,7 +274,7 @@ int http_send(struct http *http, const struct http_request *request, http_done_f
     transfer->done = done;
     transfer->context = context;
     transfer->easy = curl_easy_init();
-    if (transfer->easy && set_connection(http, transfer->easy, request->url)
+    if (transfer->easy && set_connection(http, transfer->easy, request)
         && set_content(transfer, request)
         && curl_multi_add_handle(http->multi, transfer->easy) == CURLM_OK)
         return 0;

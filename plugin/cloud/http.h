@@ -2,6 +2,7 @@
 #ifndef WARMPOOL_CLOUD_HTTP_H
 #define WARMPOOL_CLOUD_HTTP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -17,6 +18,8 @@ struct http_request {
     const char *url;
     const char *const *headers; /* "Name: value", ended by NULL */
     const char *body;           /* NULL for a GET; otherwise a POST, sent at most once */
+    const char *method;         /* in place of POST; may be NULL */
+    bool direct;                /* never through a proxy */
 };
 
 enum http_failure {
@@ -35,6 +38,7 @@ struct http_reply {
     const char *body;
     size_t body_size;
     double retry_after; /* seconds; 0 when not given */
+    double date;        /* by the server's clock; likewise */
 };
 
 typedef void http_done_f(const struct http_reply *reply, void *context);

@@ -1,25 +1,19 @@
 /* sharedkey.c - the account key, and the signature made with it */
 #include "cloud/sharedkey.h"
 
-#include <errno.h>
 #include <event2/http.h>
-#include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/text.h"
+#include "cloud/secret_file.h"
 
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 enum {
-    KEY_FILE_LIMIT = 1024,
     PARAMETER_LIMIT = 16,
 };
 
@@ -30,12 +24,10 @@ struct parameter {
 
 int sharedkey_decode(struct sharedkey *key, const char *base64, struct error *err)
 {
-    char digits[KEY_FILE_LIMIT];
+    char digits[SECRET_FILE_LIMIT];
     size_t len = 0;
     int rc = 0;
 
-    if (text_starts_with(base64, BYTE_ORDER_MARK))
-        base64 += strlen(BYTE_ORDER_MARK);
     /* base64(1) wraps a key of Azure's length over two lines. */
     for (; *base64 && len < sizeof(digits) - 1; base64++) {
         if (!strchr(BLANKS, *base64))
@@ -58,41 +50,12 @@ int sharedkey_decode(struct sharedkey *key, const char *base64, struct error *er
     return rc;
 }
 
-/* Not through textfile_read(), whose copies could not be wiped. */
-static int read_key(struct sharedkey *key, int fd, struct error *err)
-{
-    char text[KEY_FILE_LIMIT + 1] = "";
-    struct stat status;
-    int rc = 0;
-
-    if (fstat(fd, &status) < 0)
-        return error_set(err, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return error_set(err, "it is not a regular file");
-    if (status.st_mode & (S_IROTH | S_IWOTH | S_IWGRP))
-        return error_set(err, "its mode %04o lets other users read or change it; use chmod 600",
-                         status.st_mode & ALLPERMS);
-    if (status.st_size > KEY_FILE_LIMIT)
-        return error_set(err, "it is too long for an account key");
-
-    ssize_t size = read(fd, text, KEY_FILE_LIMIT);
-    if (size < 0)
-        rc = error_set(err, "%s", strerror(errno));
-    else if (strlen(text) != (size_t)size)
-        rc = error_set(err, "it is not plain text; save it as ASCII or UTF-8");
-    else
-        rc = sharedkey_decode(key, text, err);
-    OPENSSL_cleanse(text, sizeof(text));
-    return rc;
-}
-
 int sharedkey_load(struct sharedkey *key, const char *path, struct error *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    int rc = fd < 0 ? error_set(err, "%s", strerror(errno)) : read_key(key, fd, err);
+    char text[SECRET_FILE_LIMIT + 1];
+    int rc = secret_file_read(path, text, err) < 0 ? -1 : sharedkey_decode(key, text, err);
 
-    if (fd >= 0)
-        close(fd);
+    OPENSSL_cleanse(text, sizeof(text));
     return rc < 0 ? error_prefix(err, "cannot use the Batch key file %s", path) : 0;
 }
 
@@ -150,7 +113,8 @@ int sharedkey_string_to_sign(const struct signed_request *request, struct buf *o
     strsep(&query, "?");
     /* The empty lines stand for standard headers that we never send. */
     if (request->body)
-        buf_printf(out, "POST\n\n\n%zu\n\n", strlen(request->body));
+        buf_printf(out, "%s\n\n\n%zu\n\n", request->method ? request->method : "POST",
+                   strlen(request->body));
     else
         buf_puts(out, "GET\n\n\n\n\n");
     buf_printf(out, "%s\n\n\n", request->content_type ? request->content_type : "");

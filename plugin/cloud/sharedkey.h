@@ -24,6 +24,7 @@ struct signed_request {
     const char *body;         /* NULL for a GET */
     const char *content_type; /* these two may be NULL */
     const char *if_match;
+    const char *method; /* of a request with a body; NULL for POST */
 };
 
 /* On failure the key is as it was. No message repeats any of the text. */

@@ -3,6 +3,7 @@ libconfig_a_SOURCES = \
 	plugin/config/array.c \
 	plugin/config/array_formula.c \
 	plugin/config/array_vm.c \
+	plugin/config/auth.c \
 	plugin/config/cluster.c \
 	plugin/config/config.c plugin/config/config.h \
 	plugin/config/node.c \

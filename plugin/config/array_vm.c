@@ -83,6 +83,7 @@ void config_read_vm(struct reader *reader, struct array_config *array)
     array->image = read_optional(reader, "ImageId");
     if (!array->image)
         array->image = read_optional(reader, "ImageName");
+    array->node_agent_sku = read_optional(reader, "WarmPool.NodeAgentSku");
     array->subnet_id = read_optional(reader, "SubnetId");
     array->node_setup = read_optional(reader, NODE_SETUP);
     if (array->node_setup && array->node_setup[0] != '/')
@@ -104,6 +105,7 @@ void config_clear_vm(struct array_config *array)
     }
     free(array->mounts);
     free(array->image);
+    free(array->node_agent_sku);
     free(array->subnet_id);
     free(array->node_setup);
 }

@@ -43,10 +43,13 @@ static bool split_host(const char *authority, char host[HOST_SIZE])
 }
 
 /* No message repeats the URL, which may have been pasted with a password or token in it. */
-static char *read_endpoint(struct reader *reader, char host[HOST_SIZE])
+char *config_read_url(struct reader *reader, const char *key, const char *example, char *host)
 {
-    reader_require(reader, ENDPOINT);
-    char *url = reader_word(reader, ENDPOINT, NULL);
+    char own_host[HOST_SIZE];
+    char *url = reader_word(reader, key, NULL);
+
+    if (!host)
+        host = own_host;
     if (!url)
         return NULL;
     for (size_t len = strlen(url); len > 0 && url[len - 1] == '/'; len--)
@@ -56,17 +59,15 @@ static char *read_endpoint(struct reader *reader, char host[HOST_SIZE])
     bool plain = strncasecmp(url, "http://", strlen("http://")) == 0;
     const char *authority = secure || plain ? url + strlen("http://") + secure : "";
     if (!split_host(authority, host))
-        reader_fail(reader, ENDPOINT,
-                    "expected https://ACCOUNT.REGION.batch.azure.com, with no user, path or query");
+        reader_fail(reader, key, "expected %s, with no user, path or query", example);
     else if (plain && !is_loopback(host))
-        reader_fail(reader, ENDPOINT, "use https; http is only for a loopback address (127.0.0.1)");
+        reader_fail(reader, key, "use https; http is only for a loopback address (127.0.0.1)");
     char *endpoint = reader_format(reader, "%s://%s", secure ? "https" : "http", authority);
     free(url);
     return endpoint;
 }
 
-/* For text that goes into a request's headers or query. */
-static char *read_token(struct reader *reader, const char *key, const char *fallback)
+char *config_read_token(struct reader *reader, const char *key, const char *fallback)
 {
     char *token = reader_word(reader, key, fallback);
 
@@ -75,31 +76,20 @@ static char *read_token(struct reader *reader, const char *key, const char *fall
     return token;
 }
 
-static void check_auth(struct reader *reader)
-{
-    const char *key = "WarmPool.Auth";
-    char *method = reader_word(reader, key, NULL);
-
-    if (method && strcasecmp(method, "shared-key") != 0)
-        reader_fail(reader, key,
-                    "only shared-key is supported, with WarmPool.BatchKeyFile; "
-                    "Microsoft Entra ID (managed-identity, service-principal) is not supported");
-    free(method);
-}
-
 static void read_batch(struct reader *reader, struct config *config)
 {
     char host[HOST_SIZE] = "";
 
-    config->batch_endpoint = read_endpoint(reader, host);
+    reader_require(reader, ENDPOINT);
+    config->batch_endpoint =
+        config_read_url(reader, ENDPOINT, "https://ACCOUNT.REGION.batch.azure.com", host);
     host[strspn(host, LETTERS_AND_DIGITS "-")] = '\0';
     if (*host == '\0')
         reader_require(reader, "WarmPool.BatchAccount");
-    config->batch_account = read_token(reader, "WarmPool.BatchAccount", host);
-    check_auth(reader);
-    reader_require(reader, "WarmPool.BatchKeyFile");
-    config->batch_key_file = reader_path(reader, "WarmPool.BatchKeyFile", NULL);
-    config->batch_api_version = read_token(reader, "WarmPool.BatchApiVersion", "2025-06-01");
+    config->batch_account = config_read_token(reader, "WarmPool.BatchAccount", host);
+    config_read_auth(reader, config);
+    config->subscription_id = config_read_token(reader, "WarmPool.SubscriptionId", NULL);
+    config->batch_api_version = config_read_token(reader, "WarmPool.BatchApiVersion", "2025-06-01");
     config->batch_ca_file = reader_path(reader, "WarmPool.BatchCAFile", NULL);
 }
 

@@ -210,7 +210,9 @@ void config_destroy(struct config *config)
     free(config->cluster);
     free(config->batch_endpoint);
     free(config->batch_account);
+    config_clear_auth(&config->auth);
     free(config->batch_key_file);
+    free(config->subscription_id);
     free(config->batch_api_version);
     free(config->batch_ca_file);
     free(config->state_dir);

@@ -47,6 +47,7 @@ struct array_config {
     char *partition;
     struct node_size size;
     char *image;                 /* ImageId, else ImageName, as written; may be NULL */
+    char *node_agent_sku;        /* Batch's agent for that image; may be NULL */
     char *subnet_id;             /* as written; may be NULL */
     char *node_setup;            /* an absolute path on the VM; may be NULL */
     struct mount_config *mounts; /* without the disabled ones */
@@ -82,13 +83,35 @@ struct node_config {
     bool resolve_names;
 };
 
+enum auth_method {
+    AUTH_SHARED_KEY,
+    AUTH_CLIENT_SECRET,
+    AUTH_MANAGED_IDENTITY,
+};
+
+/* What the method does not use is NULL. */
+struct auth_config {
+    enum auth_method method;
+    char *issuer;         /* the URL of the authority, or of the metadata service */
+    const char *resource; /* what tokens are for; static */
+    char *tenant;
+    char *client_id; /* optional for a managed identity */
+    char *secret_file;
+};
+
+/* "shared-key" and so on; static. The parser gives -1 for an unknown word. */
+const char *auth_method_name(enum auth_method method);
+int auth_method_parse(const char *word);
+
 struct config {
     char *path;
     char *cluster;
 
     char *batch_endpoint;
     char *batch_account;
-    char *batch_key_file;
+    struct auth_config auth;
+    char *batch_key_file;  /* with AUTH_SHARED_KEY */
+    char *subscription_id; /* may be NULL */
     char *batch_api_version;
     char *batch_ca_file; /* NULL: the system's */
 

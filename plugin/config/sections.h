@@ -14,6 +14,12 @@ void config_check_spelling(struct reader *reader, const struct template_section 
 void config_read_cluster(struct reader *reader, struct config *config);
 void config_read_node(struct reader *reader, struct node_config *node);
 void config_clear_node(struct node_config *node);
+void config_read_auth(struct reader *reader, struct config *config);
+void config_clear_auth(struct auth_config *auth);
+/* A scheme and a host, like `example`. host may be NULL, or else has room for any host name. */
+char *config_read_url(struct reader *reader, const char *key, const char *example, char *host);
+/* Text that goes into a request's headers or query. */
+char *config_read_token(struct reader *reader, const char *key, const char *fallback);
 /* Appends to config->arrays, which must have room, unless the array is not Slurm's. */
 void config_read_array(struct reader *reader, struct config *config, enum config_scope scope);
 /* What a VM is made of: image, subnet, shares and the site's script. */

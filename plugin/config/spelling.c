@@ -15,29 +15,16 @@ enum {
 };
 
 static const char *const cluster_words[] = {
-    "BatchEndpoint",
-    "BatchAccount",
-    "Auth",
-    "BatchKeyFile",
-    "BatchApiVersion",
-    "BatchCAFile",
-    "StateDir",
-    "Socket",
-    "AgentAddress",
-    "AgentPort",
-    "MungeSocket",
-    "PlaceholderAddress",
-    "Controllers",
-    "DaemonUser",
-    "NodeMungeKeyFile",
-    "MetadataUrl",
-    "ResolveNames",
-    "SiteResumeProgram",
-    "SiteSuspendProgram",
-    "SiteResumeFailProgram",
-    "SitePrologProgram",
-    "AlertProgram",
-    NULL,
+    "BatchEndpoint",      "BatchAccount",       "Auth",
+    "TenantId",           "ClientId",           "ClientSecretFile",
+    "AzureCloud",         "AuthorityUrl",       "IdentityUrl",
+    "SubscriptionId",     "BatchKeyFile",       "BatchApiVersion",
+    "BatchCAFile",        "StateDir",           "Socket",
+    "AgentAddress",       "AgentPort",          "MungeSocket",
+    "PlaceholderAddress", "Controllers",        "DaemonUser",
+    "NodeMungeKeyFile",   "MetadataUrl",        "ResolveNames",
+    "SiteResumeProgram",  "SiteSuspendProgram", "SiteResumeFailProgram",
+    "SitePrologProgram",  "AlertProgram",       NULL,
 };
 
 static const char *const array_words[] = {
@@ -57,6 +44,7 @@ static const char *const array_words[] = {
     "PricePerHour",
     "SpotPricePerHour",
     "NodeSetup",
+    "NodeAgentSku",
     NULL,
 };
 

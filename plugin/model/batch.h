@@ -167,6 +167,8 @@ const struct batch_refusal *batch_remove(struct batch *batch, size_t pool, const
 /* Somebody edits the pool. owner may be NULL. */
 void batch_set_owner(struct batch *batch, size_t pool, const char *owner);
 void batch_set_autoscaled(struct batch *batch, size_t pool, bool autoscaled);
+/* An edit to something that the model does not know: only the ETag changes. */
+void batch_touch(struct batch *batch, size_t pool);
 
 /* Faults of one VM. Each gives 0, or -1 when the VM is unknown or in no state for it. */
 

@@ -211,3 +211,8 @@ void batch_set_autoscaled(struct batch *batch, size_t pool, bool autoscaled)
     batch->pools[pool]->shown.autoscaled = autoscaled;
     model_pool_touch(batch, batch->pools[pool]);
 }
+
+void batch_touch(struct batch *batch, size_t pool)
+{
+    model_pool_touch(batch, batch->pools[pool]);
+}

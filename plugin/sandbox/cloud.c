@@ -144,7 +144,8 @@ static int start_emulator(struct sandbox_cloud *cloud, struct event_base *base, 
     cloud->fleet.emulator = emulator;
     if (!emulator || set_switches(emulator_model(emulator), &sandbox->options.switches, err) < 0)
         return -1;
-    return add_pools(emulator_model(emulator), sandbox->config, err);
+    return sandbox->options.no_pools ? 0
+                                     : add_pools(emulator_model(emulator), sandbox->config, err);
 }
 
 static int take_orders(struct sandbox_cloud *cloud, struct event_base *base, struct error *err)

@@ -30,16 +30,21 @@ enum mishap {
 static const struct route {
     enum evhttp_cmd_type method;
     const char *after_pool;
-    int (*serve)(struct exchange *exchange);
+    int (*serve)(struct exchange *exchange); /* one of these two */
+    emulator_body_f *serve_body;
 } routes[] = {
-    {EVHTTP_REQ_GET, "", emulator_get_pool},
-    {EVHTTP_REQ_GET, "/nodes", emulator_get_nodes},
-    {EVHTTP_REQ_POST, "/resize", emulator_post_resize},
-    {EVHTTP_REQ_POST, "/stopresize", emulator_post_stop},
-    {EVHTTP_REQ_POST, "/removenodes", emulator_post_remove},
+    {EVHTTP_REQ_GET, "", emulator_get_pool, NULL},
+    {EVHTTP_REQ_PATCH, "", NULL, emulator_patch_pool},
+    {EVHTTP_REQ_GET, "/nodes", emulator_get_nodes, NULL},
+    {EVHTTP_REQ_POST, "/resize", NULL, emulator_post_resize},
+    {EVHTTP_REQ_POST, "/stopresize", emulator_post_stop, NULL},
+    {EVHTTP_REQ_POST, "/removenodes", NULL, emulator_post_remove},
+    {EVHTTP_REQ_POST, "/updateproperties", NULL, emulator_update_properties},
+    {EVHTTP_REQ_POST, "/enableautoscale", NULL, emulator_enable_autoscale},
+    {EVHTTP_REQ_POST, "/disableautoscale", emulator_disable_autoscale, NULL},
 };
 
-static bool is_among(const char *word, const char *const *words)
+bool emulator_is_among(const char *word, const char *const *words)
 {
     while (*words && strcmp(*words, word) != 0)
         words++;
@@ -57,12 +62,12 @@ static int check_query(struct exchange *exchange)
     if (!version)
         return exchange_fail(exchange, 400, "MissingRequiredQueryParameter",
                              "api-version is missing.");
-    if (!is_among(version, versions))
+    if (!emulator_is_among(version, versions))
         return exchange_fail(exchange, 400, "UnsupportedRequestVersion",
                              "This api-version is not supported.");
     for (const struct evkeyval *entry = exchange->query.tqh_first; entry;
          entry = entry->next.tqe_next) {
-        if (!is_among(entry->key, parameters))
+        if (!emulator_is_among(entry->key, parameters))
             return exchange_fail(exchange, 400, "UnsupportedQueryParameter",
                                  "The emulator does not support the parameter %s.", entry->key);
     }
@@ -74,6 +79,7 @@ static int route_to_pool(struct exchange *exchange, const char *path)
     enum evhttp_cmd_type method = evhttp_request_get_command(exchange->request);
     size_t id_len = strcspn(path, "/");
     char id[POOL_ID_SIZE];
+    bool known_path = false;
     int pool = -1;
 
     if (TEXT_FORMAT(id, "%.*s", (int)id_len, path))
@@ -81,13 +87,17 @@ static int route_to_pool(struct exchange *exchange, const char *path)
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (strcmp(routes[i].after_pool, path + id_len) != 0)
             continue;
+        known_path = true;
         if (routes[i].method != method)
-            return exchange_fail(exchange, 405, "UnsupportedHttpVerb", "The verb is wrong.");
+            continue;
         if (pool < 0)
             return exchange_fail(exchange, 404, "PoolNotFound", "There is no such pool.");
         exchange->pool = (size_t)pool;
-        return routes[i].serve(exchange);
+        return routes[i].serve ? routes[i].serve(exchange)
+                               : emulator_with_body(exchange, routes[i].serve_body);
     }
+    if (known_path)
+        return exchange_fail(exchange, 405, "UnsupportedHttpVerb", "The verb is wrong.");
     return exchange_fail(exchange, 400, "InvalidUri", "The emulator does not serve this path.");
 }
 
@@ -102,8 +112,9 @@ static int carry_out(struct exchange *exchange)
         return -1;
     if (text_starts_with(exchange->path, "/pools/"))
         return route_to_pool(exchange, exchange->path + strlen("/pools/"));
-    if (strcmp(exchange->path, "/pools") == 0 && !is_post)
-        return emulator_get_pools(exchange);
+    if (strcmp(exchange->path, "/pools") == 0)
+        return is_post ? emulator_with_body(exchange, emulator_create_pool)
+                       : emulator_get_pools(exchange);
     return exchange_fail(exchange, 400, "InvalidUri", "The emulator does not serve this path.");
 }
 
@@ -147,7 +158,8 @@ static void serve_batch(struct exchange *exchange)
     emulator->requests++;
     if (mishap == MISHAP_NONE || mishap >= MISHAP_LATE_ERROR)
         carry_out(exchange);
-    if (exchange->status == 202 && emulator->faults.replies_to_lose > 0) {
+    if ((exchange->status == 201 || exchange->status == 202)
+        && emulator->faults.replies_to_lose > 0) {
         emulator->faults.replies_to_lose--;
         mishap = MISHAP_LOST_REPLY;
     }
@@ -188,6 +200,8 @@ static void on_request(struct evhttp_request *request, void *context)
         exchange_send(&exchange);
     } else if (text_starts_with(exchange.path, EMULATOR_VM_PREFIX)) {
         emulator_serve_metadata(&exchange);
+    } else if (emulator_is_token_path(exchange.path)) {
+        emulator_serve_token(&exchange);
     } else {
         serve_batch(&exchange);
     }
@@ -234,7 +248,8 @@ static int start_listening(struct emulator *emulator, const char *address, struc
         return error_set(err, "the emulator cannot listen on %s: %s", address,
                          evutil_socket_error_to_string(EVUTIL_SOCKET_ERROR()));
     TEXT_FORMAT(emulator->endpoint, "http://%s:%d", address, ntohs(bound.sin_port));
-    evhttp_set_allowed_methods(emulator->server, EVHTTP_REQ_GET | EVHTTP_REQ_POST);
+    evhttp_set_allowed_methods(emulator->server,
+                               EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_PATCH);
     evhttp_set_max_body_size(emulator->server, REQUEST_SIZE_LIMIT);
     evhttp_set_max_headers_size(emulator->server, REQUEST_SIZE_LIMIT);
     evhttp_set_default_content_type(emulator->server, NULL);
@@ -259,7 +274,8 @@ struct emulator *emulator_create(struct event_base *base, const struct emulator_
     emulator->model = batch_create(&options->model, emulator->started_at);
     emulator->server = evhttp_new(base);
     emulator->timer = evtimer_new(base, on_timer, emulator);
-    if (!emulator->model || !emulator->server || !emulator->timer)
+    emulator->properties = json_object_new_object();
+    if (!emulator->model || !emulator->properties || !emulator->server || !emulator->timer)
         error_no_memory(err);
     else if (emulator_set_key(emulator, options->key, err) == 0
              && start_listening(emulator, address, err) == 0)
@@ -277,7 +293,8 @@ void emulator_destroy(struct emulator *emulator)
     if (emulator->timer)
         event_free(emulator->timer);
     batch_destroy(emulator->model);
-    OPENSSL_cleanse(emulator->key, sizeof(emulator->key));
+    json_object_put(emulator->properties);
+    OPENSSL_cleanse(emulator, sizeof(*emulator));
     free(emulator);
 }
 

@@ -14,6 +14,11 @@ struct event_base;
 struct json_object;
 struct emulator;
 
+/* The one identity that Entra knows. Its client secret is the text of the account key. */
+#define EMULATOR_TENANT "00000000-0000-4000-8000-000000000001"
+#define EMULATOR_CLIENT "00000000-0000-4000-8000-000000000002"
+#define EMULATOR_AUDIENCE "https://batch.core.windows.net/"
+
 enum {
     EMULATOR_URL_SIZE = 128,
 };
@@ -35,7 +40,10 @@ void emulator_destroy(struct emulator *emulator);
  * use, so that the emulator notices a change; but a callback of the model must not ask. */
 struct batch *emulator_model(struct emulator *emulator);
 
-/* "http://127.0.0.1:PORT", borrowed. */
+/* What clients have set that the model does not know, such as "startTask". Borrowed. */
+struct json_object *emulator_pool_properties(struct emulator *emulator, size_t pool);
+
+/* "http://127.0.0.1:PORT", borrowed. It also serves both of Entra's token endpoints. */
 const char *emulator_endpoint(const struct emulator *emulator);
 /* What stands for the instance metadata service on this VM. The agent appends
  * "/metadata/scheduledevents?..." or "/metadata/instance/compute/name?...". */

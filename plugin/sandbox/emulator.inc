@@ -4,8 +4,10 @@ libemulator_a_SOURCES = \
 	plugin/sandbox/emulator_auth.c \
 	plugin/sandbox/emulator_books.c \
 	plugin/sandbox/emulator_change.c \
+	plugin/sandbox/emulator_entra.c \
 	plugin/sandbox/emulator_fault.c \
 	plugin/sandbox/emulator_metadata.c \
+	plugin/sandbox/emulator_pool.c \
 	plugin/sandbox/emulator_read.c \
 	plugin/sandbox/emulator_reply.c
 

@@ -30,6 +30,7 @@ int emulator_set_key(struct emulator *emulator, const char *base64, struct error
     if (size < 0)
         return error_set(err, "the emulator's key is not base64 of at most %d bytes",
                          EMULATOR_KEY_LIMIT);
+    TEXT_FORMAT(emulator->secret, "%.*s", (int)len, base64);
     emulator->key_size = (size_t)size - (base64[len - 1] == '=') - (base64[len - 2] == '=');
     return 0;
 }
@@ -89,7 +90,7 @@ static void add_signed_headers(const struct exchange *exchange, struct buf *text
 static bool signature_matches(const struct exchange *exchange, const char *signature)
 {
     const struct emulator *emulator = exchange->emulator;
-    bool is_post = evhttp_request_get_command(exchange->request) == EVHTTP_REQ_POST;
+    enum evhttp_cmd_type method = evhttp_request_get_command(exchange->request);
     struct evkeyval entries[ENTRY_LIMIT];
     size_t count = sorted_entries(&exchange->query, "", entries);
     unsigned char digest[EVP_MAX_MD_SIZE];
@@ -97,7 +98,10 @@ static bool signature_matches(const struct exchange *exchange, const char *signa
     unsigned digest_size = 0;
     struct buf text = {0};
 
-    buf_puts(&text, is_post ? "POST\n" : "GET\n");
+    if (method == EVHTTP_REQ_GET)
+        buf_puts(&text, "GET\n");
+    else
+        buf_puts(&text, method == EVHTTP_REQ_POST ? "POST\n" : "PATCH\n");
     add_signed_headers(exchange, &text);
     buf_printf(&text, "/%s%s", emulator->account, exchange->path);
     for (size_t i = 0; i < count; i++)
@@ -123,7 +127,8 @@ static int check_date(struct exchange *exchange)
     const char *end = strptime(date, "%a, %d %b %Y %H:%M:%S GMT", &fields);
     if (!end || *end)
         return exchange_fail(exchange, 400, "InvalidHeaderValue", "The date is malformed.");
-    if (fabs((double)timegm(&fields) - clock_wall()) > CLOCK_TOLERANCE)
+    if (fabs((double)timegm(&fields) - clock_wall() - exchange->emulator->faults.clock_ahead)
+        > CLOCK_TOLERANCE)
         return exchange_fail(exchange, 403, "AuthenticationFailed",
                              "The request's date is more than 15 minutes off.");
     return 0;
@@ -134,6 +139,8 @@ int emulator_authenticate(struct exchange *exchange)
     const char *header = exchange_header(exchange, "Authorization");
     char prefix[2 * POOL_ID_SIZE];
 
+    if (header && text_starts_with(header, "Bearer "))
+        return emulator_check_token(exchange, header + strlen("Bearer "));
     if (!header || !text_starts_with(header, "SharedKey ") || !strchr(header, ':'))
         return exchange_fail(exchange, 400, "InvalidAuthenticationInfo",
                              "The Authorization header is missing or malformed.");

@@ -66,6 +66,8 @@ struct json_object *emulator_books(struct emulator *emulator)
     for (size_t i = 0; i < batch_vm_count(model); i++)
         allocating += batch_vm(model, i)->state == BATCH_ALLOCATING;
     emulator_put_count(books, "allocating", allocating);
+    emulator_put_count(books, "token_requests", emulator->token_requests);
+    emulator_put_count(books, "tokens_refused", emulator->tokens_refused);
 
     struct json_object *pools = emulator_put_array(books, "pools");
     for (size_t i = 0; i < batch_pool_count(model); i++)

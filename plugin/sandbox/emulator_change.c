@@ -1,5 +1,4 @@
 /* emulator_change.c - resize, stopresize and removenodes, from JSON to the model */
-#include <event2/buffer.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +8,6 @@
 /* For the caller to put; NULL after exchange_fail(). */
 static struct json_object *read_body(struct exchange *exchange)
 {
-    struct evbuffer *input = evhttp_request_get_input_buffer(exchange->request);
     const char *type = exchange_header(exchange, "Content-Type");
 
     if (!type || !text_starts_with(type, "application/json")
@@ -18,7 +16,7 @@ static struct json_object *read_body(struct exchange *exchange)
         return NULL;
     }
 
-    const char *text = evbuffer_add(input, "", 1) == 0 ? (char *)evbuffer_pullup(input, -1) : NULL;
+    const char *text = exchange_body(exchange);
     struct json_object *body = text ? json_tokener_parse(text) : NULL;
     if (json_object_is_type(body, json_type_object))
         return body;
@@ -77,18 +75,13 @@ static int conclude(struct exchange *exchange, const struct batch_refusal *refus
     return 0;
 }
 
-int emulator_post_resize(struct exchange *exchange)
+int emulator_post_resize(struct exchange *exchange, struct json_object *body)
 {
-    struct json_object *body = read_body(exchange);
     int target[VM_KINDS];
-
-    if (!body)
-        return -1;
-
     double timeout = read_timeout(body);
     bool valid = read_target(body, "targetDedicatedNodes", &target[VM_DEDICATED])
                  && read_target(body, "targetLowPriorityNodes", &target[VM_SPOT]);
-    json_object_put(body);
+
     if (!valid)
         return exchange_fail(exchange, 400, "InvalidPropertyValue", "A target is not a count.");
     return conclude(exchange, batch_resize(exchange->emulator->model, exchange->pool,
@@ -101,7 +94,7 @@ int emulator_post_stop(struct exchange *exchange)
                                                 exchange_header(exchange, "If-Match")));
 }
 
-static int remove_nodes(struct exchange *exchange, struct json_object *body)
+int emulator_post_remove(struct exchange *exchange, struct json_object *body)
 {
     struct json_object *list = json_object_object_get(body, "nodeList");
     const char *ids[REMOVAL_LIMIT + 1]; /* one too many is enough for the model to refuse */
@@ -121,10 +114,10 @@ static int remove_nodes(struct exchange *exchange, struct json_object *body)
                                            read_timeout(body)));
 }
 
-int emulator_post_remove(struct exchange *exchange)
+int emulator_with_body(struct exchange *exchange, emulator_body_f *serve)
 {
     struct json_object *body = read_body(exchange);
-    int rc = body ? remove_nodes(exchange, body) : -1;
+    int rc = body ? serve(exchange, body) : -1;
 
     json_object_put(body);
     return rc;

@@ -139,6 +139,40 @@ static int throttle(struct order *order)
     return 0;
 }
 
+static int token_life(struct order *order)
+{
+    order->emulator->faults.token_life = (int)order->number[0];
+    return 0;
+}
+
+static int token_errors(struct order *order)
+{
+    if (order->word[1] && (order->number[1] < 400 || order->number[1] > 599))
+        return bad_usage(order, order->word[1], "a status from 400 to 599");
+    order->emulator->faults.tokens_to_fail = (int)order->number[0];
+    order->emulator->faults.token_status = order->word[1] ? (int)order->number[1] : 503;
+    return 0;
+}
+
+static int revoke_tokens(struct order *order)
+{
+    memset(order->emulator->tokens, 0, sizeof(order->emulator->tokens));
+    return 0;
+}
+
+static int clock_ahead(struct order *order)
+{
+    order->emulator->faults.clock_ahead = order->number[0];
+    return 0;
+}
+
+static int batch_tasks(struct order *order)
+{
+    order->emulator->faults.task_pool = order->pool;
+    order->emulator->faults.running_tasks = (int)order->number[1];
+    return 0;
+}
+
 static int resize(struct order *order)
 {
     const struct batch_pool *pool = batch_pool(order->model, order->pool);
@@ -211,6 +245,11 @@ static const struct fault {
     {"lose-reply", "C", lose_reply, "N", "the next N changes are made but not answered"},
     {"fail-page", "C", fail_page, "N", "the next N requests for a later page fail"},
     {"throttle", "N", throttle, "S", "every request gets status 429 for S seconds"},
+    {"token-life", "C", token_life, "S", "new tokens last S seconds"},
+    {"token-errors", "Cc", token_errors, "N [STATUS]", "the next N requests for a token fail"},
+    {"revoke-tokens", "", revoke_tokens, "", "Batch refuses the tokens issued so far"},
+    {"clock-ahead", "N", clock_ahead, "S", "Batch's clock is S seconds ahead"},
+    {"batch-tasks", "PC", batch_tasks, "POOL N", "each ready VM of the pool runs N Batch tasks"},
     {"resize", "PCc", resize, "POOL N [SPOT]", "somebody resizes the pool by hand"},
     {"mark", "Pw", mark, "POOL [CLUSTER]", "somebody changes or removes the ownership mark"},
     {"autoscale", "PW", autoscale, "POOL on|off", "somebody switches Batch's autoscaling"},

@@ -11,6 +11,7 @@
 enum {
     EMULATOR_KEY_LIMIT = 256, /* bytes, decoded */
     EMULATOR_TIME_SIZE = 48,
+    EMULATOR_TOKEN_LIMIT = 256, /* older ones are forgotten */
 };
 
 struct http_faults {
@@ -18,6 +19,18 @@ struct http_faults {
     int replies_to_lose;
     int pages_to_fail;
     double throttled_until;
+    int tokens_to_fail;
+    int token_status;
+    int token_life; /* seconds; 0 for the usual */
+    double clock_ahead;
+    int running_tasks; /* on each ready VM of task_pool */
+    size_t task_pool;
+};
+
+struct issued_token {
+    char text[32];
+    char audience[64];
+    double expires_at;
 };
 
 struct emulator {
@@ -29,6 +42,12 @@ struct emulator {
     char account[POOL_ID_SIZE];
     unsigned char key[EMULATOR_KEY_LIMIT];
     size_t key_size;
+    char secret[2 * EMULATOR_KEY_LIMIT];
+    struct issued_token tokens[EMULATOR_TOKEN_LIMIT];
+    long tokens_issued;
+    long tokens_refused;
+    long token_requests;
+    struct json_object *properties; /* an object for each pool, by id */
     int page_size;
     double started_at;
     long requests; /* to Batch; the VMs' polling for events is not counted */
@@ -44,11 +63,17 @@ struct exchange {
     const char *path;
     struct evkeyvalq query;
     size_t pool; /* the one the path names, if any */
+    bool by_token;
     int status;
     struct json_object *reply; /* owned; NULL for no body */
 };
 
+/* emulator.c */
+bool emulator_is_among(const char *word, const char *const *words);
+
 /* emulator_reply.c */
+/* The request's body as text; NULL without memory. */
+const char *exchange_body(struct exchange *exchange);
 const char *exchange_header(const struct exchange *exchange, const char *name);
 const char *exchange_parameter(const struct exchange *exchange, const char *name);
 void exchange_add_header(struct exchange *exchange, const char *name, const char *value);
@@ -72,15 +97,30 @@ struct json_object *emulator_append_object(struct json_object *array);
 int emulator_set_key(struct emulator *emulator, const char *base64, struct error *err);
 int emulator_authenticate(struct exchange *exchange);
 
+/* emulator_entra.c */
+bool emulator_is_token_path(const char *path);
+void emulator_serve_token(struct exchange *exchange);
+int emulator_check_token(struct exchange *exchange, const char *text);
+
+/* emulator_pool.c */
+int emulator_create_pool(struct exchange *exchange, struct json_object *body);
+int emulator_patch_pool(struct exchange *exchange, struct json_object *body);
+int emulator_update_properties(struct exchange *exchange, struct json_object *body);
+int emulator_enable_autoscale(struct exchange *exchange, struct json_object *body);
+int emulator_disable_autoscale(struct exchange *exchange);
+
 /* emulator_read.c */
 int emulator_get_pools(struct exchange *exchange);
 int emulator_get_pool(struct exchange *exchange);
 int emulator_get_nodes(struct exchange *exchange);
 
 /* emulator_change.c */
-int emulator_post_resize(struct exchange *exchange);
+typedef int emulator_body_f(struct exchange *exchange, struct json_object *body);
+/* Check and parse the request's JSON, and lend it to serve. */
+int emulator_with_body(struct exchange *exchange, emulator_body_f *serve);
+int emulator_post_resize(struct exchange *exchange, struct json_object *body);
 int emulator_post_stop(struct exchange *exchange);
-int emulator_post_remove(struct exchange *exchange);
+int emulator_post_remove(struct exchange *exchange, struct json_object *body);
 
 /* emulator_metadata.c */
 #define EMULATOR_VM_PREFIX "/vm/"

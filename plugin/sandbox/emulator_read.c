@@ -109,10 +109,23 @@ static void put_time(struct json_object *object, const char *key, double time)
     emulator_put_text(object, key, text);
 }
 
+static void put_properties(struct json_object *properties, struct json_object *object)
+{
+    json_object_object_foreach(properties, name, value)
+    {
+        struct json_object *copy = NULL;
+
+        if (json_object_deep_copy(value, &copy, NULL) == 0)
+            json_object_object_add(object, name, copy);
+    }
+}
+
 static void put_pool_extras(const struct batch_pool *pool, struct json_object *object)
 {
     if (pool->owner[0]) {
-        struct json_object *entry = emulator_append_object(emulator_put_array(object, "metadata"));
+        struct json_object *metadata = json_object_object_get(object, "metadata");
+        struct json_object *entry =
+            emulator_append_object(metadata ? metadata : emulator_put_array(object, "metadata"));
 
         emulator_put_text(entry, "name", BATCH_OWNER_KEY);
         emulator_put_text(entry, "value", pool->owner);
@@ -155,6 +168,7 @@ static void describe_pool(const struct exchange *exchange, size_t index, struct 
     emulator_put_flag(object, "enableAutoScale", pool->autoscaled);
     emulator_put_flag(object, "enableInterNodeCommunication", pool->inter_node_communication);
     emulator_put_count(object, "taskSlotsPerNode", 1);
+    put_properties(emulator_pool_properties(exchange->emulator, index), object);
     put_pool_extras(pool, object);
     keep_selected(exchange, object);
 }
@@ -191,15 +205,18 @@ static void describe_node(const struct exchange *exchange, const struct batch_vm
 {
     const struct batch *model = exchange->emulator->model;
     const char *address = batch_shown_address(model, vm);
+    const struct http_faults *faults = &exchange->emulator->faults;
+    int tasks =
+        vm->pool == faults->task_pool && vm->state == BATCH_IDLE ? faults->running_tasks : 0;
 
     emulator_put_text(object, "id", vm->id);
-    emulator_put_text(object, "state", batch_vm_state_name(vm->state));
+    emulator_put_text(object, "state", tasks > 0 ? "running" : batch_vm_state_name(vm->state));
     emulator_put_text(object, "schedulingState", "enabled");
     put_time(object, "allocationTime", vm->allocated_at);
     if (address[0])
         emulator_put_text(object, "ipAddress", address);
     emulator_put_text(object, "vmSize", batch_pool(model, vm->pool)->vm_size);
-    emulator_put_count(object, "runningTasksCount", 0);
+    emulator_put_count(object, "runningTasksCount", tasks);
     emulator_put_flag(object, "isDedicated", vm->kind == VM_DEDICATED);
     if (vm->state == BATCH_START_TASK_FAILED) {
         struct json_object *info = json_object_new_object();

@@ -28,6 +28,13 @@ void exchange_add_header(struct exchange *exchange, const char *name, const char
     evhttp_add_header(evhttp_request_get_output_headers(exchange->request), name, value);
 }
 
+const char *exchange_body(struct exchange *exchange)
+{
+    struct evbuffer *input = evhttp_request_get_input_buffer(exchange->request);
+
+    return evbuffer_add(input, "", 1) == 0 ? (char *)evbuffer_pullup(input, -1) : NULL;
+}
+
 int exchange_fail(struct exchange *exchange, int status, const char *code, const char *format, ...)
 {
     struct json_object *message = json_object_new_object();
@@ -55,6 +62,10 @@ int exchange_fail(struct exchange *exchange, int status, const char *code, const
 
 void exchange_send(struct exchange *exchange)
 {
+    char date[EMULATOR_TIME_SIZE];
+
+    emulator_http_time(clock_wall() + exchange->emulator->faults.clock_ahead, date);
+    exchange_add_header(exchange, "Date", date);
     if (exchange->reply) {
         const char *text = json_object_to_json_string_ext(
             exchange->reply, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);

@@ -26,6 +26,8 @@ const char run_usage[] =
     "  --vm-memory MB       memory that a VM's agent reports (that of a name, 4096 a CPU)\n"
     "  --on-premises N      add ordinary nodes onprem-1 to onprem-N, in the partition onprem\n"
     "  --switch NAME=VALUE  a behaviour of the emulator; \"fault --help\" lists them\n"
+    "  --auth METHOD        shared-key (the default), client-secret or managed-identity\n"
+    "  --no-pools           start with no pools, for \"warmpool pool create\" to make\n"
     "  --no-daemon          do not start warmpoold\n"
     "  --netns              give each VM a network namespace of its own; needs root\n"
     "  --keep DIR           copy the logs to DIR at the end\n"
@@ -40,6 +42,8 @@ static const struct option known_options[] = {
     {"vm-memory", required_argument, NULL, 'M'},
     {"on-premises", required_argument, NULL, 'o'},
     {"switch", required_argument, NULL, 'w'},
+    {"auth", required_argument, NULL, 'a'},
+    {"no-pools", no_argument, NULL, 'P'},
     {"no-daemon", no_argument, NULL, 'n'},
     {"netns", no_argument, NULL, 'N'},
     {"keep", required_argument, NULL, 'k'},
@@ -79,6 +83,16 @@ static int take_setting(const char *text, struct settings *settings, struct erro
     return 0;
 }
 
+static int take_auth(const char *text, enum auth_method *auth, struct error *err)
+{
+    int method = auth_method_parse(text);
+
+    if (method < 0)
+        return error_set(err, "expected shared-key, client-secret or managed-identity");
+    *auth = (enum auth_method)method;
+    return 0;
+}
+
 static int take_option(int letter, struct run_options *options, struct error *err)
 {
     switch (letter) {
@@ -100,6 +114,11 @@ static int take_option(int letter, struct run_options *options, struct error *er
         return take_number(optarg, 0, ON_PREMISES_LIMIT, &options->on_premises, err);
     case 'w':
         return take_setting(optarg, &options->switches, err);
+    case 'a':
+        return take_auth(optarg, &options->auth, err);
+    case 'P':
+        options->no_pools = true;
+        return 0;
     case 'n':
         options->no_daemon = true;
         return 0;

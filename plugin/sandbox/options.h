@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "config/config.h"
 
 enum {
     REPEAT_LIMIT = 100,
@@ -30,6 +31,8 @@ struct run_options {
     long vm_cpus;
     long vm_memory_mb;
     long on_premises;
+    enum auth_method auth;
+    bool no_pools;
     bool no_daemon;
     bool netns;
     const char *keep_dir;

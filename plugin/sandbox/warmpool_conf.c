@@ -8,6 +8,7 @@
 
 #include "base/grow.h"
 #include "base/text.h"
+#include "sandbox/emulator.h"
 
 #define PREFIX "WarmPool."
 
@@ -28,8 +29,8 @@ struct attribute {
 };
 
 static const char *const default_attributes[] = {"MachineType=Standard_F2s_v2", "MaxCount=16"};
-static const char *const cyclecloud_keys[] = {"MachineType", "MaxCount", "MaxCoreCount",
-                                              "Interruptible"};
+static const char *const cyclecloud_keys[] = {"MachineType",   "MaxCount",  "MaxCoreCount",
+                                              "Interruptible", "ImageName", "SubnetId"};
 
 static bool has_prefix(const char *text, const char *prefix)
 {
@@ -78,6 +79,7 @@ static bool is_reserved(const struct attribute *attribute)
 {
     return attribute->section == SECTION_CLUSTER && !has_prefix(attribute->key, PREFIX "Site")
            && !has_prefix(attribute->key, PREFIX "BatchApiVersion")
+           && !has_prefix(attribute->key, PREFIX "SubscriptionId")
            && !has_prefix(attribute->key, PREFIX "NodeMungeKeyFile")
            && !has_prefix(attribute->key, PREFIX "ResolveNames")
            && !has_prefix(attribute->key, PREFIX "PlaceholderAddress");
@@ -127,6 +129,24 @@ static int add_section(struct buf *out, const struct settings *settings, enum se
     return 0;
 }
 
+/* Tokens come from the emulator too, never from Azure. */
+static void add_credentials(struct buf *out, const struct sandbox *sandbox, const char *endpoint)
+{
+    enum auth_method auth = sandbox->options.auth;
+
+    buf_printf(out, PREFIX "Auth = %s\n", auth_method_name(auth));
+    if (auth == AUTH_SHARED_KEY) {
+        buf_printf(out, PREFIX "BatchKeyFile = %s/" BATCH_KEY_FILE "\n", sandbox->dir.text);
+    } else if (auth == AUTH_MANAGED_IDENTITY) {
+        buf_printf(out, PREFIX "IdentityUrl = %s\n", endpoint);
+    } else {
+        buf_printf(out, PREFIX "AuthorityUrl = %s\n", endpoint);
+        buf_puts(out, PREFIX "TenantId = " EMULATOR_TENANT "\n");
+        buf_puts(out, PREFIX "ClientId = " EMULATOR_CLIENT "\n");
+        buf_printf(out, PREFIX "ClientSecretFile = %s/" BATCH_KEY_FILE "\n", sandbox->dir.text);
+    }
+}
+
 char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, struct error *err)
 {
     const struct settings *settings = &sandbox->options.attributes;
@@ -138,7 +158,7 @@ char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, st
     buf_puts(&out, "[cluster " SANDBOX_CLUSTER "]\n");
     buf_printf(&out, PREFIX "BatchEndpoint = %s\n", endpoint);
     buf_puts(&out, PREFIX "BatchAccount = " SANDBOX_ACCOUNT "\n");
-    buf_printf(&out, PREFIX "BatchKeyFile = %s/" BATCH_KEY_FILE "\n", dir);
+    add_credentials(&out, sandbox, endpoint);
     buf_printf(&out, PREFIX "StateDir = %s/warmpool\n", dir);
     buf_printf(&out, PREFIX "Socket = %s/run/control.sock\n", dir);
     buf_printf(&out, PREFIX "MungeSocket = %s/" MUNGE_SOCKET "\n", dir);

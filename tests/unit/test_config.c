@@ -182,7 +182,7 @@ Test(config, bad_cluster_values)
 {
     char text[512];
 
-    expect_error(CLUSTER "WarmPool.Auth = managed-identity\n" HTC, 4, "not supported");
+    expect_error(CLUSTER "WarmPool.Auth = password\n" HTC, 4, "managed-identity");
     expect_error(CLUSTER "WarmPool.AgentPort = 65536\n" HTC, 4, "from 1 to 65535");
     expect_error(CLUSTER "WarmPool.AgentAddress = head\n" HTC, 4, "numeric");
     expect_error(CLUSTER "WarmPool.BatchApiVersion = 1&x=2\n" HTC, 4, "only letters");

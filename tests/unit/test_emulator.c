@@ -33,7 +33,8 @@ static long get(const char *root, const char *target, const char *const *headers
 
     TEXT_FORMAT(url, "%s%s", root, target);
     status = 0;
-    cr_assert_eq(http_send(http, &(struct http_request){url, headers, NULL}, on_reply, NULL, NULL),
+    cr_assert_eq(http_send(http, &(struct http_request){.url = url, .headers = headers}, on_reply,
+                           NULL, NULL),
                  0);
     while (status == 0)
         event_base_loop(cloud.base, EVLOOP_ONCE);
