@@ -11,6 +11,10 @@ AC_DEFUN([WARMPOOL_SLURM], [
                   [AC_MSG_ERROR([slurm/slurm.h is missing: install libslurm-dev or use --with-slurm])])
   AC_CHECK_LIB([slurm], [slurm_init], [SLURM_LIBS="$SLURM_LIBS -lslurm"],
                [AC_MSG_ERROR([libslurm 22.05 or newer is missing])])
+  dnl Names that changed between 24.11 and 26.05; plugin/slurm/libslurm.h uses the answers.
+  AC_CHECK_DECLS([SELECT_MEMORY, slurm_free_conf], [], [], [[#include <slurm/slurm.h>]])
+  AC_CHECK_MEMBERS([job_desc_msg_t.job_id, slurm_conf_t.prolog_timeout], [], [],
+                   [[#include <slurm/slurm.h>]])
   CPPFLAGS=$saved_CPPFLAGS
   LDFLAGS=$saved_LDFLAGS
   AC_SUBST([SLURM_CFLAGS])

@@ -30,7 +30,7 @@ static int update(const slurm_job_info_t *info, job_desc_msg_t *change, unsigned
 
     job_text_compose(&text, info->admin_comment, marks, admin_note);
     buf_add(&text, "", 0);
-    change->job_id = info->job_id;
+    JOB_DESC_ID(change) = info->job_id;
     if (!text_equal(buf_text(&text), info->admin_comment ? info->admin_comment : ""))
         change->admin_comment = text.data;
     if (text.failed)
@@ -57,7 +57,7 @@ static int wake(const slurm_job_info_t *info)
     job_desc_msg_t change;
 
     slurm_init_job_desc_msg(&change);
-    change.job_id = info->job_id;
+    JOB_DESC_ID(&change) = info->job_id;
     change.begin_time = time(NULL);
     return slurm_update_job(&change);
 }

@@ -8,8 +8,25 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
-#if !defined(CR_MEMORY) && SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
+/* configure looks for each of these names, which is surer than a version number. */
+#if HAVE_DECL_SELECT_MEMORY && !defined(CR_MEMORY)
 #define CR_MEMORY SELECT_MEMORY
+#endif
+
+#if HAVE_DECL_SLURM_FREE_CONF
+#define slurm_free_ctl_conf slurm_free_conf
+#endif
+
+#ifdef HAVE_JOB_DESC_MSG_T_JOB_ID
+#define JOB_DESC_ID(description) ((description)->job_id)
+#else
+#define JOB_DESC_ID(description) ((description)->step_id.job_id)
+#endif
+
+#ifdef HAVE_SLURM_CONF_T_PROLOG_TIMEOUT
+#define CONF_PROLOG_TIMEOUT(conf) ((conf)->prolog_timeout)
+#else
+#define CONF_PROLOG_TIMEOUT(conf) ((conf)->prolog_epilog_timeout)
 #endif
 
 #endif

@@ -128,15 +128,11 @@ static int take_all(struct slurm_session *session, const slurm_conf_t *conf,
 static void describe(const struct slurm_session *session, const slurm_conf_t *conf,
                      struct slurm_settings *settings)
 {
-    *settings = (struct slurm_settings)
-    {
-        .slurm_user = conf->slurm_user_id, .slurmd_user = conf->slurmd_user_id,
+    *settings = (struct slurm_settings){
+        .slurm_user = conf->slurm_user_id,
+        .slurmd_user = conf->slurmd_user_id,
         .message_timeout = conf->msg_timeout,
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
-        .prolog_timeout = seconds_or_forever(conf->prolog_timeout),
-#else
-        .prolog_timeout = seconds_or_forever(conf->prolog_epilog_timeout),
-#endif
+        .prolog_timeout = seconds_or_forever(CONF_PROLOG_TIMEOUT(conf)),
         .idle_on_node_suspend = list_has(conf->slurmctld_params, "idle_on_node_suspend"),
     };
     TEXT_COPY(settings->state_save_location, conf->state_save_location);
