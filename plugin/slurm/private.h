@@ -24,7 +24,7 @@ struct name_setting {
 };
 
 /* What an array's first name is like. */
-struct node_size {
+struct slurm_node_size {
     int cpus;
     long memory_mb;
     char *features;
@@ -33,7 +33,7 @@ struct node_size {
 struct slurm_session {
     const struct config *config;
     struct name_setting *name_settings;
-    struct node_size *sizes; /* for each array */
+    struct slurm_node_size *sizes; /* for each array */
     struct partition *partitions;
     size_t partition_count;
     uid_t slurm_user;

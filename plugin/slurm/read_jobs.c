@@ -92,7 +92,7 @@ static long known(uint32_t value)
 }
 
 static void set_shape(const struct slurm_session *session, const slurm_job_info_t *info,
-                      const struct node_size *size, struct job_view *job)
+                      const struct slurm_node_size *size, struct job_view *job)
 {
     long cpus = known(info->num_cpus);
     long nodes = known(info->num_nodes);
@@ -128,7 +128,7 @@ static const struct partition *find_partition(const struct slurm_session *sessio
 static bool could_run_on(const struct slurm_session *session, const slurm_job_info_t *info,
                          size_t array, struct job_view *job)
 {
-    const struct node_size *size = &session->sizes[array];
+    const struct slurm_node_size *size = &session->sizes[array];
 
     if (job->names.count > 0
         && config_array_of_name(session->config, (size_t)job->names.items[0]) != array)

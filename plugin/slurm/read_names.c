@@ -45,7 +45,7 @@ static void convert(const node_info_t *node, const struct name_setting *setting,
 static void note_size(struct slurm_session *session, size_t index, const node_info_t *node)
 {
     size_t array = config_array_of_name(session->config, index);
-    struct node_size *size = &session->sizes[array];
+    struct slurm_node_size *size = &session->sizes[array];
 
     if (index != session->config->arrays[array].first_name)
         return;
