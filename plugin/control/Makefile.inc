@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libcontrol.a
 libcontrol_a_SOURCES = \
+	plugin/control/admin.c plugin/control/admin.h \
 	plugin/control/adoption.c plugin/control/adoption.h \
 	plugin/control/agent_view.h \
 	plugin/control/allocator.c plugin/control/allocator.h \
@@ -9,10 +10,14 @@ libcontrol_a_SOURCES = \
 	plugin/control/demand.c plugin/control/demand.h \
 	plugin/control/describe.c plugin/control/describe.h \
 	plugin/control/emit.c plugin/control/emit.h \
+	plugin/control/explain.h \
 	plugin/control/handback.c plugin/control/handback.h \
 	plugin/control/holds.c plugin/control/holds.h \
+	plugin/control/intentions.c \
 	plugin/control/inventory.c plugin/control/inventory.h \
 	plugin/control/jobs.c plugin/control/jobs.h \
+	plugin/control/limits.c plugin/control/limits.h \
+	plugin/control/lookup.c plugin/control/lookup.h \
 	plugin/control/names.c plugin/control/names.h \
 	plugin/control/notes.c plugin/control/notes.h \
 	plugin/control/packing.c plugin/control/packing.h \
@@ -24,8 +29,10 @@ libcontrol_a_SOURCES = \
 	plugin/control/shrink.c plugin/control/shrink.h \
 	plugin/control/sizing.c plugin/control/sizing.h \
 	plugin/control/slurm_view.c plugin/control/slurm_view.h \
+	plugin/control/speech.c plugin/control/speech.h \
 	plugin/control/state.h \
 	plugin/control/supply.c plugin/control/supply.h \
 	plugin/control/targets.c plugin/control/targets.h \
 	plugin/control/vm.c plugin/control/vm.h \
-	plugin/control/waiters.c plugin/control/waiters.h
+	plugin/control/waiters.c plugin/control/waiters.h \
+	plugin/control/why.c

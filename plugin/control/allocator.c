@@ -62,7 +62,8 @@ static enum source source_of(const struct controller *c, const struct vm *vm)
         return SOURCE_FREEING;
     if (vm_lendable(c, vm))
         return vm->name->view->planned ? SOURCE_PLANNED : SOURCE_IDLE;
-    return vm_has_job(vm) && !vm->name->view->never_suspend ? SOURCE_BUSY : SOURCE_NONE;
+    bool kept = vm->pinned || vm->name->view->never_suspend;
+    return vm_has_job(vm) && !kept ? SOURCE_BUSY : SOURCE_NONE;
 }
 
 /* Stand-ins should run dry first; otherwise the dedicated VMs are paid for in any case. */
@@ -179,7 +180,8 @@ static void wait_for(struct controller *c, struct market *market, struct waiter 
 
         market->coming -= ordered;
         count -= ordered;
-        waiter->booting = ordered > 0;
+        if (ordered > 0)
+            waiter->prospect = PROSPECT_NEW;
         if (ordered > 0 && waiter->share_of_timeout > 0.5) {
             market->unserved += ordered;
             market->overdue = true;
@@ -187,6 +189,8 @@ static void wait_for(struct controller *c, struct market *market, struct waiter 
     }
     for (enum source source = SOURCE_SPARE; source <= SOURCE_PLANNED; source++)
         count = reserve(c, market, source, count, needy);
+    if (count > 0)
+        waiter->prospect = PROSPECT_BUSY;
     market->unserved += count;
     market->overdue |= count > 0 && waiter->wait > wait_before_retiring;
 }
@@ -204,8 +208,8 @@ static void serve(struct controller *c, struct array *array, struct market *mark
         }
     }
     /* Keeping VMs for a job that cannot have enough would only starve the others. */
-    waiter->blocked = count > market->eventual;
-    if (count == 0 || waiter->blocked)
+    waiter->prospect = count > market->eventual ? PROSPECT_NONE : PROSPECT_WARM;
+    if (count == 0 || waiter->prospect == PROSPECT_NONE)
         return;
 
     bool served = count <= market->left[SOURCE_SPARE];
@@ -254,6 +258,12 @@ void allocator_serve(struct controller *c, struct array *array, struct waiters *
 
         if (!waiter->handed_back && !(waiter->job && job_too_wide(c, waiter->job)))
             serve(c, array, &market, waiter);
+        for (size_t j = 0; j < waiter_name_count(waiter); j++) {
+            struct name *name = waiter_name(c, waiter, j);
+
+            if (name->array == array && name->step.prospect == PROSPECT_UNDECIDED)
+                name->step.prospect = waiter->prospect;
+        }
     }
     keep_from_refilling(c, array, &market);
     free(market.offers);

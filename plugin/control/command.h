@@ -44,6 +44,16 @@ enum command_kind {
     COMMAND_KINDS,
 };
 
+/* Events that the site's AlertProgram is told of. */
+enum alert {
+    ALERT_NONE,
+    ALERT_BUDGET,
+    ALERT_BREAKER,
+    ALERT_FORMULA,
+    ALERT_STUCK_LEAVING,
+    ALERT_KINDS,
+};
+
 /* The pointers are borrowed until the next step. Commands for Slurm have none. */
 struct command {
     enum command_kind kind;
@@ -77,6 +87,7 @@ struct command {
         struct {
             char subject[VM_ID_SIZE];
             bool trouble;
+            enum alert alert;
         } event;
     };
 };

@@ -12,6 +12,7 @@
 #include "control/holds.h"
 #include "control/inventory.h"
 #include "control/jobs.h"
+#include "control/limits.h"
 #include "control/names.h"
 #include "control/notes.h"
 #include "control/pools.h"
@@ -33,6 +34,7 @@ static void lay_out_array(struct controller *c, size_t index)
     struct array *array = &c->arrays[index];
 
     array->index = index;
+    array->spent_at = c->now;
     array->config = config;
     array->names = &c->names[config->first_name];
     array->name_count = config->name_count;
@@ -181,6 +183,7 @@ static void decide_all(struct controller *c)
             continue;
         }
         inventory_check(c, array);
+        limits_expire(c, array);
         names_reconcile(c, array);
         if (in_sight(array))
             decide(c, array);
@@ -205,9 +208,9 @@ int controller_step(struct controller *c, const struct observation *observation,
     c->now = now;
     c->wall = observation->wall;
     c->slurm = slurm;
-    c->command_count = 0;
-    c->changed = false;
 
+    for (size_t i = 0; i < c->config->array_count; i++)
+        limits_count_spending(c, &c->arrays[i]);
     for (size_t i = 0; i < observation->pool_count; i++)
         pools_take_news(c, &observation->pools[i]);
     for (size_t i = 0; i < observation->agent_count; i++)

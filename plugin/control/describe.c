@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "control/limits.h"
 #include "control/pools.h"
 #include "control/supply.h"
 #include "control/targets.h"
@@ -35,6 +36,7 @@ void describe_vms(struct controller *c, struct array *array)
     FOR_EACH_VM (vm, array) {
         enum node_state state = state_of(c, vm);
 
+        vm->had_job = vm_has_job(vm);
         if (state != vm->shown) {
             vm->shown = state;
             vm->shown_since = c->now;
@@ -61,6 +63,7 @@ static void fill_vm_row(const struct vm *vm, struct node_row *row)
     row->since = shown ? vm->shown_since : vm->seen_at;
     row->idle_since = vm->idle_since;
     row->sick = vm->condemned;
+    row->pinned = vm->pinned;
 }
 
 static void fill_waiting_row(const struct name *name, struct node_row *row)
@@ -81,9 +84,8 @@ static void fill_waiting_row(const struct name *name, struct node_row *row)
 
 static void count_leaving(const struct controller *c, const struct vm *vm, struct pool_row *row)
 {
-    const struct array_config *config = vm->pool->array->config;
     double since = vm->shown == NODE_LEAVING ? vm->shown_since : c->now;
-    double price = vm->cloud.kind == VM_SPOT ? config->spot_price_per_hour : config->price_per_hour;
+    double price = limits_price(vm->pool->array, vm->cloud.kind);
 
     if (row->leaving++ == 0 || since < row->leaving_since)
         row->leaving_since = since;
@@ -99,6 +101,8 @@ static void fill_pool_row(const struct controller *c, const struct pool *pool, s
 
     TEXT_COPY(row->id, pool->id);
     TEXT_COPY(row->array, pool->array->config->name);
+    row->retired = pool->retired;
+    row->tripped = pool->tripped;
     TEXT_COPY(row->state, pool->readings > 0 ? states[pool->view.state] : "unknown");
     for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
         row->ordered[kind] = pool_ordered(c, pool, kind);
@@ -135,6 +139,11 @@ static void fill_array_row(const struct array *array, struct array_row *row)
         row->ordered[kind] = array->stock.ordered[kind];
     }
     row->stand_ins = array->stand_ins;
+    row->paused = array->paused;
+    row->prewarm = array->prewarm;
+    row->prewarm_until = array->prewarm_until;
+    row->spent_today = array->spent_today;
+    row->over_budget = array->over_budget;
     row->evaluated_at = array->targets.evaluated_at;
     TEXT_COPY(row->formula_error, array->targets.error);
     TEXT_COPY(row->problem, array->problem);

@@ -45,18 +45,37 @@ struct command *emit_for_job(struct controller *c, enum command_kind kind,
     return command;
 }
 
+static struct command *emit_text(struct controller *c, const struct array *array,
+                                 const char *subject, const char *format, va_list args)
+{
+    char text[2 * REASON_SIZE];
+
+    vsnprintf(text, sizeof text, format, args);
+    struct command *command = emit(c, COMMAND_RECORD_EVENT, array, text);
+    TEXT_COPY(command->event.subject, subject);
+    command->event.trouble = true;
+    command->event.alert = ALERT_NONE;
+    return command;
+}
+
 void emit_event(struct controller *c, const struct array *array, const char *subject, bool trouble,
                 const char *format, ...)
 {
-    char text[2 * REASON_SIZE];
     va_list args;
 
     va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
+    emit_text(c, array, subject, format, args)->event.trouble = trouble;
     va_end(args);
-    struct command *command = emit(c, COMMAND_RECORD_EVENT, array, text);
-    TEXT_COPY(command->event.subject, subject);
-    command->event.trouble = trouble;
+}
+
+void emit_alert(struct controller *c, const struct array *array, const char *subject,
+                enum alert alert, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    emit_text(c, array, subject, format, args)->event.alert = alert;
+    va_end(args);
 }
 
 void *step_space(struct controller *c, size_t count, size_t size)
@@ -92,6 +111,9 @@ void emit_finish(struct controller *c, struct plan *plan)
         plan->batch = ++c->batch;
     plan->hurried = c->hurried;
     plan->report_changed = c->changed;
+    /* What an administrator's order adds before the next step goes into that step's plan. */
+    c->command_count = 0;
+    c->changed = false;
 }
 
 double back_off(double first, int tries, double most)

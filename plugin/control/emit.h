@@ -14,6 +14,8 @@ struct command *emit_for_job(struct controller *c, enum command_kind kind,
                              const struct job_view *job, const char *reason);
 void emit_event(struct controller *c, const struct array *array, const char *subject, bool trouble,
                 const char *format, ...) PRINTF_LIKE(5, 6);
+void emit_alert(struct controller *c, const struct array *array, const char *subject,
+                enum alert alert, const char *format, ...) PRINTF_LIKE(5, 6);
 
 /* Zeroed working space for the caller to free; NULL fails the step. */
 void *step_space(struct controller *c, size_t count, size_t size);

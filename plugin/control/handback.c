@@ -5,8 +5,7 @@
 #include "control/jobs.h"
 #include "control/names.h"
 
-/* Shares of ResumeTimeout. A job whose slurmds are already starting is given a little longer. */
-static const double deadline = 0.75;
+/* A job whose slurmds are already starting is given a little longer. */
 static const double deadline_with_vms = 0.9;
 /* Seconds that a shortage or a deadlock must last, so that a passing one costs no job its place. */
 static const double shortage_grace = 10;
@@ -57,7 +56,8 @@ void handback_hopeless(struct controller *c, struct array *array, struct waiters
 
         if (!waiter->job || !waiter->job->batch)
             continue;
-        if (waiter->share_of_timeout >= (waiter->lacking > 0 ? deadline : deadline_with_vms)) {
+        if (waiter->share_of_timeout
+            >= (waiter->lacking > 0 ? HANDBACK_DEADLINE : deadline_with_vms)) {
             pinch(array);
             free_held_vms(c, array, waiter);
             hand_back(c, waiter, "no VM came in time");
@@ -83,9 +83,9 @@ static struct waiter *find_victim(const struct array *array, struct waiters *wai
             return NULL;
         if (waiter->handed_back || waiter->lacking == 0)
             continue;
-        if (waiter->held > 0 && !waiter->blocked && waiter->width <= array->limit)
+        if (waiter->held > 0 && waiter->prospect != PROSPECT_NONE && waiter->width <= array->limit)
             return NULL;
-        if (!first && waiter->blocked && waiter->width <= array->limit)
+        if (!first && waiter->prospect == PROSPECT_NONE && waiter->width <= array->limit)
             first = waiter;
         else if (waiter->held > 0 && (!victim || waiter->job->batch || !victim->job->batch))
             victim = waiter;
@@ -93,7 +93,7 @@ static struct waiter *find_victim(const struct array *array, struct waiters *wai
     if (!first || !victim)
         return NULL;
     /* Cancelling is the last resort: not while the formula may yet grant the VMs. */
-    if (may_grow && !victim->job->batch && first->share_of_timeout < deadline)
+    if (may_grow && !victim->job->batch && first->share_of_timeout < HANDBACK_DEADLINE)
         return NULL;
     /* A batch job can simply be handed back itself when its time comes. */
     return victim->job->batch || !first->job || !first->job->batch || first->held > 0 ? victim

@@ -5,6 +5,9 @@
 #include "control/state.h"
 #include "control/waiters.h"
 
+/* The share of ResumeTimeout after which a job that lacks a VM is handed back. */
+#define HANDBACK_DEADLINE 0.75
+
 /* Before the allocator: jobs that are out of time, or wider than the array can get. */
 void handback_hopeless(struct controller *c, struct array *array, struct waiters *waiters);
 /* After it: the youngest of jobs that each hold what another needs. */

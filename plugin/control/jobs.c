@@ -18,6 +18,7 @@ static const double signal_memory = 900;
 /* What threatens a job, over all of its names. */
 struct threat {
     bool lost;
+    bool forced;
     const struct array *evacuating;
     double evict_at;
     int signal;
@@ -176,6 +177,7 @@ static struct threat assess(const struct controller *c, const struct job_view *j
         const struct name *name = &c->names[job->names.items[i]];
 
         threat.lost |= name->step.failing;
+        threat.forced |= name->vm && name->vm->forced && name->view->power == NAME_ON;
         if (name->step.evacuate)
             threat.evacuating = name->array;
         /* A name that is still powering up just takes another VM. */
@@ -218,6 +220,16 @@ static void evacuate(struct controller *c, const struct job_view *job, const str
         job_return(c, job, "the formula shrank the array and wants its VM at once");
 }
 
+static void eject(struct controller *c, const struct job_view *job)
+{
+    static const char why[] = "an administrator has released its VM";
+
+    if (job_returnable(job))
+        job_return(c, job, why);
+    else
+        emit_for_job(c, COMMAND_JOB_CANCEL, job, why);
+}
+
 void jobs_rescue(struct controller *c)
 {
     forget_old_signals(c);
@@ -228,6 +240,8 @@ void jobs_rescue(struct controller *c)
         /* Setting the name down is what requeues the job. */
         if (threat.lost && job_returnable(job))
             mark(c, job, "its VM was lost");
+        else if (threat.forced)
+            eject(c, job);
         else if (isfinite(threat.evict_at))
             face_eviction(c, job, &threat);
         else if (threat.evacuating)

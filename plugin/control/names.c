@@ -136,6 +136,7 @@ static void track_idleness(struct controller *c, struct name *name)
     } else if (vm->idle_since == 0 || job_ended) {
         vm->idle_since = c->now;
     }
+    vm->served |= vm_has_job(vm) || job_ended;
     vm->finished_job |= job_ended && vm->start_count == 0;
 }
 
@@ -171,7 +172,7 @@ static void reconcile_on(struct controller *c, struct name *name)
         if (!text_starts_with(view->reason, OUR_PREFIX))
             vm_condemn(c, vm, "Slurm set %s down: %s", name->text, view->reason);
         fail(c, name, "its VM does not respond");
-    } else if (vm->condemned || vm->removing) {
+    } else if (vm_must_go(vm)) {
         char why[2 * REASON_SIZE];
 
         TEXT_FORMAT(why, "its VM must go: %s", vm->reason);

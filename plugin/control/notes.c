@@ -55,8 +55,9 @@ static void tell_waiter(struct controller *c, const struct array *array,
         tell(c, job, text, budget);
     else if (waiter->wait >= quiet_wait && job->note == 0)
         tell(c, job,
-             waiter->booting ? "waiting for a new VM to start, or a busy one to come free"
-                             : "waiting for a VM to come free",
+             waiter->prospect == PROSPECT_NEW
+                 ? "waiting for a new VM to start, or a busy one to come free"
+                 : "waiting for a VM to come free",
              budget);
 }
 

@@ -53,7 +53,7 @@ int pool_ordered(const struct controller *c, const struct pool *pool, enum vm_ki
 
     if (pool->unlisted_since > 0 && c->now < pool->unlisted_since + unlisted_patience)
         expected = pool->view.current[kind];
-    if (pool->work == WORK_GROWING && pool->bought[kind] > 0 && !pool->stopped)
+    if (pool->work == WORK_GROWING && pool->bought[kind] > 0 && !pool->stopped && !pool->retired)
         expected = max_int(expected, pool->goal[kind]);
     return expected > 0 ? max_int(0, expected - listed(pool, kind)) : 0;
 }

@@ -268,7 +268,9 @@ static bool due_for_removal(const struct controller *c, const struct vm *vm, boo
     if (vm->removing
         && c->now < vm->removal_at + back_off(2, vm->removal_count, longest_removal_retry))
         return false;
-    return (vm->surplus || vm->condemned || vm->removing) && holds_no_job(c, vm);
+    if (vm->pinned && !vm->removing && vm->cloud.state != CLOUD_VM_PREEMPTED)
+        return false;
+    return (vm->surplus || vm_must_go(vm)) && holds_no_job(c, vm);
 }
 
 static void remove_vms(struct controller *c, struct pool *pool, bool retry)
@@ -287,7 +289,7 @@ static void remove_vms(struct controller *c, struct pool *pool, bool retry)
     for (size_t i = 0; i < count; i++) {
         struct vm *vm = chosen[i];
 
-        if (!vm->removing)
+        if (!vm_must_go(vm))
             vm_explain(c, vm, "above the target, and idle for %.0f s", c->now - vm->idle_since);
         vm->removing = true;
         vm->removal_count++;

@@ -3,16 +3,27 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "control/limits.h"
 #include "control/state.h"
 #include "control/vm.h"
 
-static void restore_array(struct controller *c, const struct array_row *row)
+static void restore_array(struct controller *c, const struct array_row *row, double saved_at)
 {
     int index = config_find_array(c->config, row->name);
 
-    if (index < 0 || row->evaluated_at <= 0)
+    if (index < 0)
         return;
     struct array *array = &c->arrays[index];
+    array->paused = row->paused;
+    array->prewarm = min_int(row->prewarm, array->config->max_count);
+    array->prewarm_until = row->prewarm_until;
+    /* The VMs in the store were billed while no daemon ran, and the first step counts that. */
+    array->spent_at = fmin(saved_at, c->now);
+    array->spent_day = limits_day(saved_at);
+    array->spent_today = row->spent_today;
+    array->over_budget = row->over_budget;
+    if (row->evaluated_at <= 0)
+        return;
     for (int kind = 0; kind < VM_KINDS; kind++)
         array->targets.scheduled[kind] = max_int(0, row->scheduled_target[kind]);
     array->targets.restored = true;
@@ -34,8 +45,11 @@ static void restore_vm(struct controller *c, const struct node_row *row)
     if (!vm)
         return;
     vm->seen_booting = row->state == NODE_BOOTING;
+    if (row->state == NODE_PREEMPTED)
+        vm->cloud.state = CLOUD_VM_PREEMPTED;
     vm->idle_since = fmin(row->idle_since, c->now);
     vm->condemned = row->sick;
+    vm->pinned = row->pinned;
     vm->removing = row->state == NODE_LEAVING;
     vm->removal_count = vm->removing;
     vm->removal_at = c->now;
@@ -47,12 +61,14 @@ static void restore_vm(struct controller *c, const struct node_row *row)
 int controller_restore(struct controller *c, const struct report *report, struct error *err)
 {
     for (size_t i = 0; i < report->array_count; i++)
-        restore_array(c, &report->arrays[i]);
+        restore_array(c, &report->arrays[i], report->time);
     for (size_t i = 0; i < report->pool_count; i++) {
         int index = config_find_pool(c->config, report->pools[i].id);
 
-        if (index >= 0 && !text_equal(report->pools[i].state, "unknown"))
-            c->pools[index].known = true;
+        if (index < 0)
+            continue;
+        c->pools[index].known = !text_equal(report->pools[i].state, "unknown");
+        c->pools[index].retired = report->pools[i].retired;
     }
     for (size_t i = 0; i < report->node_count; i++)
         restore_vm(c, &report->nodes[i]);

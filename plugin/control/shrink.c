@@ -35,7 +35,7 @@ static void retire(struct controller *c, struct array *array, enum vm_kind kind,
     if (!busy)
         return;
     FOR_EACH_VM (vm, array)
-        if (vm->cloud.kind == kind && vm_in_service(vm) && vm_has_job(vm)
+        if (vm->cloud.kind == kind && vm_in_service(vm) && !vm->pinned && vm_has_job(vm)
             && vm->name->step.job_started)
             busy[found++] = vm;
     qsort((void *)busy, found, sizeof(struct vm *), by_end_of_jobs);
@@ -90,7 +90,7 @@ static bool has_idled(const struct controller *c, const struct vm *vm)
 {
     const struct array *array = vm->pool->array;
 
-    if (vm->idle_since == 0 || vm->promised || vm->condemned || !vm_owned(vm))
+    if (vm->idle_since == 0 || vm->promised || vm->pinned || vm_must_go(vm) || !vm_owned(vm))
         return false;
     /* Jobs are waiting that it may not serve, so keeping it warm would help nobody. */
     if (vm->retiring && array->demand.total > array->demand.running)
@@ -141,14 +141,19 @@ static void drop(struct controller *c, struct array *array, enum vm_kind kind, i
     free((void *)idle);
 }
 
+int shrink_excess(const struct array *array, enum vm_kind kind)
+{
+    /* A stand-in is there for demand, and goes with it unless Spot is bought ahead or the array
+     * is prewarmed. */
+    bool stand_ins_stay = array->config->spot_buy_ahead || array->prewarm > 0;
+
+    return array->stock.owned[kind]
+           - (stand_ins_stay ? allowed(array, kind) : array->targets.applied[kind]);
+}
+
 void shrink_idle(struct controller *c, struct array *array)
 {
-    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
-        /* A stand-in is there for demand, and goes with it unless Spot is bought ahead. */
-        int kept =
-            array->config->spot_buy_ahead ? allowed(array, kind) : array->targets.applied[kind];
-
-        if (array->stock.owned[kind] > kept)
-            drop(c, array, kind, array->stock.owned[kind] - kept);
-    }
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+        if (shrink_excess(array, kind) > 0)
+            drop(c, array, kind, shrink_excess(array, kind));
 }

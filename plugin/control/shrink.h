@@ -8,5 +8,7 @@
 void shrink_busy(struct controller *c, struct array *array);
 /* After: mark the idle ones that nobody was promised as surplus. */
 void shrink_idle(struct controller *c, struct array *array);
+/* How many more VMs of a kind it has than it would keep idle. */
+int shrink_excess(const struct array *array, enum vm_kind kind);
 
 #endif

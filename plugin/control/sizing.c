@@ -18,7 +18,7 @@ static bool is_stuck(const struct controller *c, const struct vm *vm)
     if (vm->retiring || vm->suspect || vm_silent_for(c, vm) > silence_to_write_off)
         return true;
     return view && view->power == NAME_ON && !view->power_down_requested
-           && (view->reserved || view->never_suspend);
+           && (view->reserved || view->never_suspend || vm->pinned);
 }
 
 /* With a queue, this holds in the gap between two jobs too. */
@@ -64,6 +64,12 @@ static int clamp(int value, int low, int high)
     return max_int(low, min_int(value, high));
 }
 
+/* Prewarming counts as demand, or it would buy no Spot. */
+static int wanted_nodes(const struct array *array)
+{
+    return max_int(array->demand.needed, array->prewarm);
+}
+
 /* The targets, raised to make up for VMs that others keep idle, as far as the ceiling allows.
  * Otherwise one drained node would stall a queue whose formula counts jobs. */
 static void working_targets(const struct array *array, int target[VM_KINDS])
@@ -84,7 +90,7 @@ static void settle_stand_ins(struct array *array, const int target[VM_KINDS], in
     int spot_use = target[VM_SPOT];
 
     if (!array->config->spot_buy_ahead)
-        spot_use = min_int(spot_use, array->demand.needed - target[VM_DEDICATED]);
+        spot_use = min_int(spot_use, wanted_nodes(array) - target[VM_DEDICATED]);
     array->stand_ins = clamp(array->stand_ins, 0, dedicated - target[VM_DEDICATED]);
     int replaced = clamp(array->stock.owned[VM_SPOT] + array->stand_ins - spot_use, 0,
                          min_int(array->spot_arrivals, array->stand_ins));
@@ -98,7 +104,7 @@ static void settle_stand_ins(struct array *array, const int target[VM_KINDS], in
 static int spot_use(const struct array *array, const int target[VM_KINDS], int dedicated, int kept)
 {
     int serving = max_int(target[VM_DEDICATED], dedicated) - (array->stand_ins - kept);
-    int unmet = array->demand.needed + both_kinds(array->stock.stuck) - serving;
+    int unmet = wanted_nodes(array) + both_kinds(array->stock.stuck) - serving;
     int allowed = target[VM_SPOT] - kept;
 
     return max_int(0, array->config->spot_buy_ahead ? allowed : min_int(allowed, unmet));

@@ -57,8 +57,14 @@ struct vm {
     bool retiring;  /* busy above the target: takes no more jobs unless the target rises */
     bool condemned; /* for good: removed as soon as it has no job */
     bool removing;  /* the cloud has been asked, or may have been */
+    bool pinned;    /* by an administrator: keeps its name, and is not removed while it lives */
+    bool forced;    /* an administrator has ordered it removed, jobs and all */
+    bool outdated;  /* past MaxVMAge or in a retired pool: as condemned, while that lasts */
+    bool served;    /* has had a job */
+    bool had_job;   /* at the last step that decided */
     int removal_count;
     double removal_at;
+    bool reported_stuck;
 
     enum node_state shown;
     double shown_since;
@@ -67,6 +73,15 @@ struct vm {
     /* This step. */
     bool promised; /* to a waiting job */
     bool surplus;
+};
+
+/* Where the allocator expects a waiting name's VM to come from. */
+enum prospect {
+    PROSPECT_UNDECIDED,
+    PROSPECT_WARM, /* a spare, or the VM of an idle name */
+    PROSPECT_NEW,
+    PROSPECT_BUSY,
+    PROSPECT_NONE,
 };
 
 struct name {
@@ -92,6 +107,7 @@ struct name {
         bool promised; /* a VM, present or to come, is meant for it */
         bool required; /* by a queued job, so not to be held */
         bool evacuate; /* its jobs must go now, as the formula says */
+        enum prospect prospect;
         bool job_started;
         bool job_waiting;
         bool job_exposed; /* a started --no-requeue job still has our Requeue=1 */
@@ -147,6 +163,7 @@ struct pool {
     double unsettled_until; /* any of its VMs may be about to leave */
 
     double refused_at[VM_KINDS]; /* in this round of trying the pools in order; 0 if not */
+    bool retired;
     int bad_boots;
     int trips;
     bool tripped;
@@ -172,6 +189,7 @@ struct demand {
 struct targets {
     bool started;
     bool restored;
+    bool changed; /* the formula is new, and is evaluated at once */
     int scheduled[VM_KINDS];
     int ahead[VM_KINDS];
     int applied[VM_KINDS];
@@ -236,6 +254,13 @@ struct array {
     double deadlocked_since;
     double noted_at;
     int held;
+    bool paused;
+    int prewarm;
+    double prewarm_until;
+    double spent_today;
+    double spent_day; /* days since the epoch */
+    double spent_at;
+    bool over_budget;
     char problem[REASON_SIZE];
 
     /* This step. */

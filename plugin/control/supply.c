@@ -45,7 +45,8 @@ static bool in_working_order(const struct controller *c, const struct pool *pool
 {
     bool awaited = pool->readings == 0;
 
-    return (awaited || !supply_pool_off_limits(c, pool)) && !pool->tripped && !unreachable(pool);
+    return (awaited || !supply_pool_off_limits(c, pool)) && !pool->tripped && !pool->retired
+           && !unreachable(pool);
 }
 
 static bool has_boot_under_way(const struct pool *pool)
@@ -77,11 +78,16 @@ static void end_round_if_over(struct controller *c, struct array *array, enum vm
     array->fallback_due |= kind == VM_SPOT;
 }
 
+static bool is_halted(const struct array *array)
+{
+    return array->paused || array->over_budget;
+}
+
 int supply_allowance(const struct controller *c, const struct pool *pool, enum vm_kind kind,
                      int count)
 {
-    if (count <= 0 || supply_pool_off_limits(c, pool) || pool->refused_at[kind] > 0
-        || c->now < pool->array->shortage[kind].retry_at)
+    if (count <= 0 || is_halted(pool->array) || pool->retired || supply_pool_off_limits(c, pool)
+        || pool->refused_at[kind] > 0 || c->now < pool->array->shortage[kind].retry_at)
         return 0;
     if (!pool->tripped)
         return count;
@@ -95,7 +101,7 @@ bool supply_blocked(const struct controller *c, const struct array *array, enum 
 
     FOR_EACH_POOL (pool, array)
         working |= in_working_order(c, pool);
-    return !working || array->shortage[kind].on;
+    return !working || is_halted(array) || array->shortage[kind].on;
 }
 
 void supply_describe(const struct controller *c, const struct array *array, char *why)
@@ -107,11 +113,18 @@ void supply_describe(const struct controller *c, const struct array *array, char
             return;
         }
     }
-    if (array->shortage[VM_DEDICATED].on || array->shortage[VM_SPOT].on)
+    if (array->paused)
+        text_copy(why, REASON_SIZE, "an administrator has paused buying");
+    else if (array->over_budget)
+        text_format(why, REASON_SIZE, "MaxSpendPerDay (%g) is spent, until midnight UTC",
+                    array->config->max_spend_per_day);
+    if (is_halted(array) || array->shortage[VM_DEDICATED].on || array->shortage[VM_SPOT].on)
         return;
     FOR_EACH_POOL (pool, array) {
         const char *off_limits = supply_pool_off_limits(c, pool);
 
+        if (pool->retired)
+            continue;
         if (unreachable(pool))
             text_copy(why, REASON_SIZE, pool->call_problem);
         else if (off_limits)
@@ -122,6 +135,7 @@ void supply_describe(const struct controller *c, const struct array *array, char
             continue;
         return;
     }
+    text_copy(why, REASON_SIZE, "every pool of the array is retired");
 }
 
 void supply_delivered(struct pool *pool, enum vm_kind kind)
@@ -167,7 +181,7 @@ void supply_boot_failed(struct controller *c, struct pool *pool, bool hopeless, 
     double pause = hopeless ? longest_trip : back_off(first_trip, ++pool->trips, longest_trip);
     pool->tripped = true;
     pool->tripped_until = c->now + pause;
-    emit_event(c, pool->array, pool->id, true, "buying stops for %.0f s: %s", pause, why);
+    emit_alert(c, pool->array, pool->id, ALERT_BREAKER, "buying stops for %.0f s: %s", pause, why);
 }
 
 void supply_expire(struct controller *c, struct array *array)

@@ -102,7 +102,7 @@ static void set_error(struct controller *c, struct array *array, const struct fo
     char *error = array->targets.error;
 
     if (err && error[0] == '\0')
-        emit_event(c, array, array->config->name, true, "the formula (%s) fails: %s: %s",
+        emit_alert(c, array, array->config->name, ALERT_FORMULA, "the formula (%s) fails: %s: %s",
                    array->config->formula_origin, err->code, err->detail);
     else if (!err && error[0] != '\0')
         emit_event(c, array, array->config->name, false, "the formula evaluates again");
@@ -227,6 +227,7 @@ static void apply(struct controller *c, struct array *array)
     if (targets->error[0] != '\0')
         applied[main_kind(array)] +=
             max_int(0, array->demand.oldest_job_nodes - both_kinds(applied));
+    applied[main_kind(array)] += max_int(0, array->prewarm - both_kinds(applied));
     cap(array, applied);
     if (memcmp(applied, targets->applied, sizeof applied) != 0)
         emit_event(c, array, array->config->name, false, "the targets are %d dedicated and %d Spot",
@@ -273,7 +274,8 @@ void targets_update(struct controller *c, struct array *array)
     cap(array, targets->scheduled);
     targets->started = true;
 
-    if (c->now >= targets->evaluated_at + array->config->formula_interval) {
+    if (targets->changed || c->now >= targets->evaluated_at + array->config->formula_interval) {
+        targets->changed = false;
         evaluate_on_schedule(c, array);
     } else if (first || demand_differs(&array->demand, &targets->demand_seen)
                || (sampled && unserved)) {

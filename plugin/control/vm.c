@@ -72,9 +72,14 @@ bool vm_has_job(const struct vm *vm)
     return view && vm->bond != BOND_RELEASING && (view->allocated || view->completing);
 }
 
+bool vm_must_go(const struct vm *vm)
+{
+    return vm->condemned || vm->outdated || vm->removing;
+}
+
 bool vm_in_service(const struct vm *vm)
 {
-    return !vm->condemned && !vm->removing && !vm->retiring;
+    return !vm_must_go(vm) && !vm->retiring;
 }
 
 bool vm_owned(const struct vm *vm)
@@ -83,7 +88,7 @@ bool vm_owned(const struct vm *vm)
     if (vm->removing || (vm->pool->off_limits && !vm->name))
         return false;
     /* One under notice is replaced at once, for its jobs will need the replacement. */
-    return !vm->condemned || (vm_has_job(vm) && vm->agent.evict_at == 0);
+    return !vm_must_go(vm) || (vm_has_job(vm) && vm->agent.evict_at == 0);
 }
 
 bool vm_nameless(const struct controller *c, const struct vm *vm)
@@ -94,7 +99,7 @@ bool vm_nameless(const struct controller *c, const struct vm *vm)
 
 bool vm_lendable(const struct controller *c, const struct vm *vm)
 {
-    if (vm->bond != BOND_ORDERED || vm_silent(c, vm) || vm_has_job(vm))
+    if (vm->bond != BOND_ORDERED || vm->pinned || vm_silent(c, vm) || vm_has_job(vm))
         return false;
     const struct name_view *view = vm->name->view;
     return view->power == NAME_ON && !view->down && !view->drained && !view->reserved

@@ -14,6 +14,8 @@ bool vm_silent(const struct controller *c, const struct vm *vm);
 double vm_silent_for(const struct controller *c, const struct vm *vm);
 bool vm_booting(const struct vm *vm);
 bool vm_has_job(const struct vm *vm);
+/* Whether it is to be removed, whatever the targets, once it has no job. */
+bool vm_must_go(const struct vm *vm);
 /* Whether it may ever take another job. */
 bool vm_in_service(const struct vm *vm);
 /* Whether it counts towards the array's targets. */

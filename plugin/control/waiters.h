@@ -13,8 +13,7 @@ struct waiter {
     int lacking;                /* those without a VM */
     int held;                   /* those with one, which it keeps from others while it lacks any */
     bool handed_back;
-    bool blocked; /* not enough VMs will come free for it */
-    bool booting; /* a new VM is meant for it */
+    enum prospect prospect;
 };
 
 /* In the order in which they are served. */

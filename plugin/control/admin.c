@@ -1,0 +1,140 @@
+#include "control/admin.h"
+
+#include "base/text.h"
+#include "control/emit.h"
+#include "control/lookup.h"
+#include "control/vm.h"
+
+static const double longest_prewarm = 7 * 86400;
+
+static const char *label(const struct vm *vm)
+{
+    return vm->name ? vm->name->text : "the spare";
+}
+
+int admin_pin(struct controller *c, const char *text, bool pinned, struct error *answer)
+{
+    struct vm *vm = lookup_vm(c, text, answer);
+
+    if (!vm)
+        return -1;
+    if (pinned && (vm->removing || vm->cloud.state == CLOUD_VM_PREEMPTED))
+        return error_set(answer, "%s is already %s", vm->cloud.id,
+                         vm->removing ? "being removed" : "preempted");
+    if (pinned != vm->pinned)
+        emit_event(c, vm->pool->array, vm->cloud.id, false, "%s by an administrator",
+                   pinned ? "pinned" : "unpinned");
+    vm->pinned = pinned;
+    vm->retiring &= !pinned;
+    vm->forced &= !pinned;
+    if (pinned)
+        TEXT_FORMAT(answer->text, "Pinned %s (%s, at %s). It is billed until you unpin it.",
+                    vm->cloud.id, label(vm), vm->cloud.address);
+    else
+        TEXT_FORMAT(answer->text, "Unpinned %s.", vm->cloud.id);
+    return 0;
+}
+
+int admin_release(struct controller *c, const char *text, bool force, struct error *answer)
+{
+    struct vm *vm = lookup_vm(c, text, answer);
+
+    if (!vm)
+        return -1;
+    if (vm->pool->off_limits)
+        return error_set(answer, "pool %s %s, so it is left alone", vm->pool->id,
+                         vm->pool->off_limits);
+    if (vm->had_job && vm->name && !force)
+        return error_set(
+            answer, "%s has a job; --force requeues its jobs, and cancels those that cannot be",
+            label(vm));
+    vm_condemn(c, vm, "released by an administrator");
+    vm->pinned = false;
+    vm->forced |= force;
+    c->changed = true;
+    TEXT_FORMAT(answer->text, "Releasing %s. The formula may buy another in its place.",
+                vm->cloud.id);
+    return 0;
+}
+
+int admin_prewarm(struct controller *c, const char *text, int count, double seconds,
+                  struct error *answer)
+{
+    struct array *array = lookup_array(c, text, answer);
+
+    if (!array)
+        return -1;
+    const char *name = array->config->name;
+    if (count < 0 || count > array->config->max_count)
+        return error_set(answer, "array %s has at most %d VMs (MaxCount)", name,
+                         array->config->max_count);
+    if (count > 0 && !(seconds >= 1 && seconds <= longest_prewarm))
+        return error_set(answer, "prewarming lasts from 1 second to 7 days");
+    array->prewarm = count;
+    array->prewarm_until = count > 0 ? c->now + seconds : 0;
+    if (count > 0)
+        TEXT_FORMAT(answer->text, "Array %s keeps at least %d VM%s for %.0f s.%s", name, count,
+                    count == 1 ? "" : "s", seconds,
+                    array->paused || array->over_budget ? " But it may buy none at present." : "");
+    else
+        TEXT_FORMAT(answer->text, "Array %s is no longer prewarmed.", name);
+    emit_event(c, array, name, false, "an administrator asks for %d warm VMs, for %.0f s", count,
+               count > 0 ? seconds : 0);
+    return 0;
+}
+
+int admin_pause(struct controller *c, const char *text, bool paused, struct error *answer)
+{
+    struct array *only = text[0] != '\0' ? lookup_array(c, text, answer) : NULL;
+
+    if (text[0] != '\0' && !only)
+        return -1;
+    for (struct array *array = c->arrays; array < c->arrays + c->config->array_count; array++) {
+        if ((only && array != only) || array->paused == paused)
+            continue;
+        array->paused = paused;
+        emit_event(c, array, array->config->name, false, "an administrator has %s buying",
+                   paused ? "paused" : "resumed");
+    }
+    TEXT_FORMAT(answer->text, "Buying %s for %s%s.%s", paused ? "is paused" : "goes on",
+                only ? "array " : "every array", only ? only->config->name : "",
+                paused ? " The VMs that exist go on serving, and leave as usual." : "");
+    return 0;
+}
+
+int admin_retire_pool(struct controller *c, const char *text, bool retired, struct error *answer)
+{
+    int index = config_find_pool(c->config, text);
+    bool others = false;
+
+    if (index < 0)
+        return error_set(answer, "there is no pool '%.100s' in the configuration", text);
+    struct pool *pool = &c->pools[index];
+    if (pool->retired != retired)
+        emit_event(c, pool->array, pool->id, false, "%s by an administrator",
+                   retired ? "retired" : "put back in service");
+    pool->retired = retired;
+    FOR_EACH_POOL (other, pool->array)
+        others |= !other->retired;
+    if (retired)
+        TEXT_FORMAT(answer->text,
+                    "Pool %s is retired: it buys no more, and its VMs go as they come free.%s",
+                    pool->id, others ? "" : " Its array has no other pool to buy from.");
+    else
+        TEXT_FORMAT(answer->text, "Pool %s is in service.", pool->id);
+    return 0;
+}
+
+void admin_settings_changed(struct controller *c, size_t index)
+{
+    struct array *array = &c->arrays[index];
+
+    array->targets.changed = true;
+    /* What a new formula never assigns must not keep the old one's VMs. */
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        array->targets.ahead[kind] = 0;
+        if (!formula_sets_target(array->config->formula, kind == VM_SPOT))
+            array->targets.scheduled[kind] = 0;
+    }
+    array->prewarm = min_int(array->prewarm, array->config->max_count);
+}
