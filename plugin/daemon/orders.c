@@ -1,0 +1,107 @@
+#include "daemon/orders.h"
+
+#include <json-c/json.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "control/admin.h"
+#include "control/explain.h"
+#include "daemon/records.h"
+#include "daemon/reload.h"
+#include "wire/report_json.h"
+
+struct answer {
+    struct json_object *statements;
+    bool failed;
+};
+
+static void add_statement(const struct statement *statement, void *context)
+{
+    struct answer *answer = context;
+    struct json_object *object = json_object_new_object();
+    bool complete = json_put_member(object, "topic", json_object_new_string(statement->topic))
+                    && json_put_member(object, "array", json_object_new_string(statement->array))
+                    && json_put_member(object, "subject", json_object_new_string(statement->subject))
+                    && json_put_member(object, "text", json_object_new_string(statement->text));
+
+    answer->failed |= !json_put_element(answer->statements, json_keep_if(complete, object));
+}
+
+bool orders_answer_question(struct daemon *daemon, struct control_request *request,
+                            const char *verb, const char *argument)
+{
+    bool why = text_equal(verb, CONTROL_WHY);
+    struct error err;
+
+    if (!why && !text_equal(verb, CONTROL_PLAN))
+        return false;
+    struct answer answer = {.statements = json_object_new_array()};
+    const struct slurm_view *slurm = daemon->slurm.valid ? &daemon->slurm.view : NULL;
+    int rc = (why ? explain_why : explain_plan)(daemon->controller, slurm, argument, add_statement,
+                                                &answer, &err);
+    const char *json = json_object_to_json_string_ext(answer.statements, JSON_C_TO_STRING_PLAIN);
+
+    if (rc == 0 && (answer.failed || !answer.statements || !json))
+        rc = error_no_memory(&err);
+    if (rc == 0)
+        control_reply(request, json);
+    else
+        control_refuse(request, "%s", err.text);
+    json_object_put(answer.statements);
+    return true;
+}
+
+/* argument is "ARRAY COUNT SECONDS". */
+static int prewarm(struct controller *controller, const char *argument, struct error *answer)
+{
+    char words[2 * NAME_SIZE];
+    char *rest = words;
+    long count = 0;
+    long seconds = 0;
+
+    TEXT_COPY(words, argument);
+    const char *array = strsep(&rest, " ");
+    const char *number = strsep(&rest, " ");
+    if (!rest || !text_to_long(number, 0, INT_MAX, &count) || !text_to_long(rest, 0, INT_MAX, &seconds))
+        return error_set(answer, "expected ARRAY COUNT SECONDS");
+    return admin_prewarm(controller, array, (int)count, (double)seconds, answer);
+}
+
+/* As the functions of admin.h, or 1 for another verb. */
+static int dispatch(struct daemon *daemon, const char *verb, const char *argument,
+                    struct error *answer)
+{
+    struct controller *controller = daemon->controller;
+
+    if (text_equal(verb, CONTROL_PIN) || text_equal(verb, CONTROL_UNPIN))
+        return admin_pin(controller, argument, text_equal(verb, CONTROL_PIN), answer);
+    if (text_equal(verb, CONTROL_RELEASE) || text_equal(verb, CONTROL_FORCE_RELEASE))
+        return admin_release(controller, argument, text_equal(verb, CONTROL_FORCE_RELEASE), answer);
+    if (text_equal(verb, CONTROL_PAUSE) || text_equal(verb, CONTROL_UNPAUSE))
+        return admin_pause(controller, argument, text_equal(verb, CONTROL_PAUSE), answer);
+    if (text_equal(verb, CONTROL_RETIRE) || text_equal(verb, CONTROL_UNRETIRE))
+        return admin_retire_pool(controller, argument, text_equal(verb, CONTROL_RETIRE), answer);
+    if (text_equal(verb, CONTROL_PREWARM))
+        return prewarm(controller, argument, answer);
+    if (text_equal(verb, CONTROL_RELOAD))
+        return reload_settings(daemon, answer);
+    return 1;
+}
+
+bool orders_carry_out(struct daemon *daemon, struct control_request *request, const char *verb,
+                      const char *argument)
+{
+    struct error answer = {""};
+    int rc = dispatch(daemon, verb, argument, &answer);
+
+    if (rc < 0)
+        control_refuse(request, "%s", answer.text);
+    if (rc != 0)
+        return rc < 0;
+    /* Before the answer, so that an order that was acknowledged survives a crash. */
+    records_save(daemon->records);
+    daemon_wake(daemon);
+    control_reply(request, answer.text);
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "daemon/reload.h"
+
+#include <event2/event.h>
+#include <string.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cloud/provider.h"
+#include "control/admin.h"
+
+/* Time for the answer to reach whoever asked. */
+static const double restart_delay = 0.2;
+
+#define SWAP(a, b)                    \
+    do {                              \
+        __typeof__(a) swapped_ = (a); \
+        (a) = (b);                    \
+        (b) = swapped_;               \
+    } while (0)
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? text_equal(a, b) : a == b;
+}
+
+static bool same_layout(const struct config *a, const struct config *b)
+{
+    if (a->array_count != b->array_count || a->pool_count != b->pool_count
+        || a->names.count != b->names.count)
+        return false;
+    for (size_t i = 0; i < a->array_count; i++)
+        if (!text_equal(a->arrays[i].name, b->arrays[i].name)
+            || a->arrays[i].name_count != b->arrays[i].name_count
+            || a->arrays[i].pool_count != b->arrays[i].pool_count || a->arrays[i].hpc != b->arrays[i].hpc)
+            return false;
+    for (size_t i = 0; i < a->pool_count; i++)
+        if (!text_equal(a->pools[i].id, b->pools[i].id))
+            return false;
+    for (size_t i = 0; i < a->names.count; i++)
+        if (!text_equal(a->names.names[i], b->names.names[i]))
+            return false;
+    return true;
+}
+
+/* What the daemon's sockets, files and clients were made from. */
+static bool same_connections(const struct config *a, const struct config *b)
+{
+    return same_text(a->cluster, b->cluster) && same_text(a->batch_endpoint, b->batch_endpoint)
+           && same_text(a->batch_account, b->batch_account)
+           && same_text(a->batch_key_file, b->batch_key_file)
+           && same_text(a->batch_api_version, b->batch_api_version)
+           && same_text(a->batch_ca_file, b->batch_ca_file) && same_text(a->state_dir, b->state_dir)
+           && same_text(a->socket_path, b->socket_path) && same_text(a->agent_address, b->agent_address)
+           && a->agent_port == b->agent_port && same_text(a->munge_socket, b->munge_socket)
+           && same_text(a->placeholder_address, b->placeholder_address);
+}
+
+/* The Slurm thread reads none of these. Gives whether the targets must be worked out afresh. */
+static bool take_policy(struct array_config *live, struct array_config *fresh)
+{
+    bool resized = !text_equal(live->formula_text, fresh->formula_text)
+                   || live->max_count != fresh->max_count || live->interruptible != fresh->interruptible;
+
+    SWAP(live->formula, fresh->formula);
+    SWAP(live->formula_text, fresh->formula_text);
+    SWAP(live->formula_origin, fresh->formula_origin);
+    live->max_count = fresh->max_count;
+    live->interruptible = fresh->interruptible;
+    live->formula_interval = fresh->formula_interval;
+    live->idle_time = fresh->idle_time;
+    live->patience = fresh->patience;
+    live->boot_timeout = fresh->boot_timeout;
+    live->spot_fallback_count = fresh->spot_fallback_count;
+    live->spot_fallback_after = fresh->spot_fallback_after;
+    live->spot_buy_ahead = fresh->spot_buy_ahead;
+    live->price_per_hour = fresh->price_per_hour;
+    live->spot_price_per_hour = fresh->spot_price_per_hour;
+    live->max_spend_per_day = fresh->max_spend_per_day;
+    live->max_vm_age = fresh->max_vm_age;
+    return resized;
+}
+
+static int check_credentials(struct daemon *daemon, const struct config *config, struct error *err)
+{
+    struct provider *provider = provider_create(daemon->base, config, err);
+
+    provider_destroy(provider);
+    return provider ? 0 : -1;
+}
+
+static void apply(struct daemon *daemon, struct config *fresh, struct error *answer)
+{
+    struct config *live = daemon->config;
+    struct timeval delay = clock_timeval(restart_delay);
+
+    if (!same_layout(live, fresh) || !same_connections(live, fresh)) {
+        TEXT_FORMAT(answer->text, "The daemon restarts to apply %s; jobs and VMs are not disturbed.", live->path);
+        daemon->restarting = true;
+        sd_notify(0, "RELOADING=1");
+        event_base_loopexit(daemon->base, &delay);
+        return;
+    }
+    for (size_t i = 0; i < live->array_count; i++)
+        if (take_policy(&live->arrays[i], &fresh->arrays[i]))
+            admin_settings_changed(daemon->controller, i);
+    SWAP(live->alert_program, fresh->alert_program);
+    TEXT_FORMAT(answer->text, "Reloaded %s.", live->path);
+    daemon_wake(daemon);
+}
+
+int reload_settings(struct daemon *daemon, struct error *answer)
+{
+    struct config *fresh = daemon_load_config(daemon, answer);
+    int rc = fresh ? check_credentials(daemon, fresh, answer) : -1;
+
+    if (rc == 0) {
+        apply(daemon, fresh, answer);
+        log_info("%s", answer->text);
+    } else {
+        error_prefix(answer, "the old settings stay in force");
+        log_error("%s", answer->text);
+    }
+    config_destroy(fresh);
+    return rc;
+}
