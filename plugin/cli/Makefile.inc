@@ -13,3 +13,4 @@ warmpool_LDADD = libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a l
 
 include plugin/cli/formula.inc
 include plugin/cli/pool.inc
+include plugin/cli/controls.inc

@@ -17,7 +17,17 @@ static const struct command {
 } commands[] = {
     {"nodes", cli_nodes, "list the VMs and the Slurm node names they answer to"},
     {"status", cli_status, "show the daemon, the arrays, the pools and any problem"},
+    {"why", cli_why, "explain what a node name, a job or a VM is waiting for"},
+    {"plan", cli_plan, "show what would be bound, bought and removed now"},
     {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
+    {"pin", cli_pin, "keep a VM for debugging"},
+    {"unpin", cli_unpin, "let a pinned VM go again"},
+    {"release", cli_release, "remove one VM"},
+    {"prewarm", cli_prewarm, "keep some VMs warm for a while"},
+    {"pause", cli_pause, "stop buying VMs"},
+    {"resume", cli_resume, "buy VMs again"},
+    {"reload", cli_reload, "have the daemon read its configuration again"},
+    {"teardown", cli_teardown, "remove every VM and lift every hold, with the daemon stopped"},
     {"pool", cli_pool, "create, adopt and release Batch pools"},
     {0},
 };

@@ -9,6 +9,7 @@ static const struct subcommand {
     int (*run)(struct cli *cli, int argc, char **argv);
     const char *summary;
 } subcommands[] = {
+    {"retire", cli_pool_retire, "buy no more from a pool, and remove its VMs as they come free"},
     {0},
 };
 

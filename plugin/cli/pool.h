@@ -4,4 +4,6 @@
 
 #include "cli/cli.h"
 
+int cli_pool_retire(struct cli *cli, int argc, char **argv);
+
 #endif

@@ -145,6 +145,9 @@ static void fill_array_row(const struct array *array, struct array_row *row)
     row->spent_today = array->spent_today;
     row->over_budget = array->over_budget;
     row->evaluated_at = array->targets.evaluated_at;
+    /* So that a daemon that takes over evaluates the new formula at once too. */
+    if (array->targets.changed)
+        row->evaluated_at -= array->config->formula_interval;
     TEXT_COPY(row->formula_error, array->targets.error);
     TEXT_COPY(row->problem, array->problem);
 }

@@ -1,12 +1,15 @@
 sbin_PROGRAMS += warmpoold
 warmpoold_SOURCES = \
 	plugin/daemon/agents.c plugin/daemon/agents.h \
+	plugin/daemon/alerts.c plugin/daemon/alerts.h \
 	plugin/daemon/cloud.c plugin/daemon/cloud.h \
 	plugin/daemon/daemon.c plugin/daemon/daemon.h \
 	plugin/daemon/lock.c plugin/daemon/lock.h \
 	plugin/daemon/main.c \
+	plugin/daemon/orders.c plugin/daemon/orders.h \
 	plugin/daemon/prologs.c plugin/daemon/prologs.h \
 	plugin/daemon/records.c plugin/daemon/records.h \
+	plugin/daemon/reload.c plugin/daemon/reload.h \
 	plugin/daemon/requests.c plugin/daemon/requests.h
 warmpoold_LDADD = libslurmlink.a libcloud.a libstore.a libagentwire.a libreportwire.a libwire.a \
 	libcontrol.a libconfig.a libtemplate.a libformula.a libbase.a \

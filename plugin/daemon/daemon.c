@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/agents.h"
+#include "daemon/alerts.h"
 #include "daemon/cloud.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
@@ -16,6 +17,11 @@ static const double hurried_interval = 0.25;
 static const double quiet_interval = 1;
 /* However much news there is, stepping takes at most about a quarter of the time. */
 static const double pause_per_cost = 3;
+
+struct config *daemon_load_config(const struct daemon *daemon, struct error *err)
+{
+    return config_load(daemon->config_path, CONFIG_WHOLE, err);
+}
 
 static void step_by(struct daemon *daemon, double due)
 {
@@ -57,6 +63,7 @@ static int carry_out(struct daemon *daemon, const struct plan *plan, struct erro
     records_keep(daemon->records, plan);
     for (size_t i = for_slurm; i < plan->command_count; i++)
         cloud_carry_out(daemon->cloud, &plan->commands[i]);
+    alerts_send(daemon->alerts, plan);
     return 0;
 }
 

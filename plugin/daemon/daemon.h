@@ -11,12 +11,14 @@ struct event_base;
 
 /* Shared by the daemon's parts, each of which keeps its own state behind a pointer. */
 struct daemon {
-    const struct config *config;
+    const char *config_path; /* NULL: the default */
+    struct config *config;   /* only reload.c changes it */
     struct event_base *base;
     struct controller *controller;
     struct slurm_worker *worker;
     struct slurm_reading slurm;
     struct agents *agents;
+    struct alerts *alerts;
     struct cloud *cloud;
     struct prologs *prologs;
     struct records *records;
@@ -27,7 +29,11 @@ struct daemon {
     double step_cost;
     bool announced;
     bool failed;
+    bool restarting;
 };
+
+/* For the caller to destroy. */
+struct config *daemon_load_config(const struct daemon *daemon, struct error *err);
 
 /* Step at the next chance. Calls that come close together make one step. */
 void daemon_wake(struct daemon *daemon);

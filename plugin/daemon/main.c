@@ -1,9 +1,11 @@
 /* warmpoold - runs beside slurmctld, and maps Slurm's node names onto the VMs of Batch pools */
+#include <errno.h>
 #include <event2/event.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -12,11 +14,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/agents.h"
+#include "daemon/alerts.h"
 #include "daemon/cloud.h"
 #include "daemon/daemon.h"
 #include "daemon/lock.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
+#include "daemon/reload.h"
 #include "daemon/requests.h"
 
 enum {
@@ -27,7 +31,8 @@ enum {
 static const char help[] =
     "Usage: warmpoold [OPTION]...\n\n"
     "Maps Slurm's node names onto the VMs of Azure Batch pools. Run it as SlurmUser beside\n"
-    "slurmctld. It stays in the foreground and logs to standard error.\n\n"
+    "slurmctld. It stays in the foreground and logs to standard error. SIGHUP has it\n"
+    "read the configuration again.\n\n"
     "  -c, --config FILE  default: $WARMPOOL_CONF, else warmpool.conf beside slurm.conf\n"
     "      --check        check the configuration and the key file, and exit\n"
     "      --standby      wait while another daemon runs, and take over when it ends\n"
@@ -47,7 +52,7 @@ struct process {
     struct slurm_session *session;
     struct control_server *control;
     struct lock lock;
-    struct event *events[4];
+    struct event *events[8];
     size_t event_count;
 };
 
@@ -135,7 +140,17 @@ static void stop(int signal, short what, void *context)
     (void)what;
     log_info("stopping on signal %d; VMs and jobs are left as they are", signal);
     sd_notify(0, "STOPPING=1");
+    process->daemon.restarting = false;
     event_base_loopbreak(process->daemon.base);
+}
+
+static void reload(int signal, short what, void *context)
+{
+    struct error outcome;
+
+    (void)signal;
+    (void)what;
+    reload_settings(context, &outcome);
 }
 
 static void keep_watch(int fd, short what, void *context)
@@ -173,6 +188,7 @@ static int start(struct process *process, bool standby, struct error *err)
         || become_the_daemon(process, standby, &settings, err) < 0
         || !(daemon->controller = controller_create(config, clock_steady(), err))
         || !(daemon->records = records_create(daemon, err))
+        || !(daemon->alerts = alerts_create(daemon, err))
         || !(daemon->prologs = prologs_create(daemon, err))
         || !(daemon->agents = agents_create(daemon, settings.slurmd_user, err))
         || !(process->control = control_server_create(daemon->base, config->socket_path,
@@ -184,6 +200,7 @@ static int start(struct process *process, bool standby, struct error *err)
                < 0
         || watch(process, SIGTERM, EV_SIGNAL, stop, process, err) < 0
         || watch(process, SIGINT, EV_SIGNAL, stop, process, err) < 0
+        || watch(process, SIGHUP, EV_SIGNAL, reload, daemon, err) < 0
         || watch(process, -1, 0, keep_watch, process, err) < 0)
         return -1;
     log_info("version " PACKAGE_VERSION ", cluster %s: %zu names on %zu pools", config->cluster,
@@ -203,6 +220,7 @@ static bool tear_down(struct process *process)
     control_server_destroy(process->control);
     prologs_destroy(daemon->prologs);
     agents_destroy(daemon->agents);
+    alerts_destroy(daemon->alerts);
     cloud_destroy(daemon->cloud);
     records_destroy(daemon->records);
     controller_destroy(daemon->controller);
@@ -247,14 +265,25 @@ int main(int argc, char **argv)
     log_init("warmpoold", options.verbose ? LEVEL_DEBUG : LEVEL_INFO,
              !options.check && !getenv("JOURNAL_STREAM"));
     prepare_process();
-    struct config *config = config_load(options.config, CONFIG_WHOLE, &err);
+    /* Now, for an upgrade may replace the file later. */
+    char program[PATH_MAX] = "";
+    if (!realpath("/proc/self/exe", program))
+        TEXT_COPY(program, argv[0]);
+    process.daemon.config_path = options.config;
+    struct config *config = daemon_load_config(&process.daemon, &err);
     process.daemon.config = config;
     if (!config || run(&process, &options, &err) < 0) {
         log_error("%s", err.text);
         process.daemon.failed = true;
     }
     status = process.daemon.failed ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (!tear_down(&process))
+    bool quiet = tear_down(&process);
+    if (process.daemon.restarting && !process.daemon.failed) {
+        execv(program, argv);
+        log_error("cannot run %s again: %s", program, strerror(errno));
+        status = EXIT_FAILURE;
+    }
+    if (!quiet)
         _exit(status);
     config_destroy(config);
     return status;

@@ -89,7 +89,7 @@ static int dispatch(struct daemon *daemon, const char *verb, const char *argumen
     return 1;
 }
 
-bool orders_carry_out(struct daemon *daemon, struct control_request *request, const char *verb,
+void orders_carry_out(struct daemon *daemon, struct control_request *request, const char *verb,
                       const char *argument)
 {
     struct error answer = {""};
@@ -98,10 +98,9 @@ bool orders_carry_out(struct daemon *daemon, struct control_request *request, co
     if (rc < 0)
         control_refuse(request, "%s", answer.text);
     if (rc != 0)
-        return rc < 0;
+        return;
     /* Before the answer, so that an order that was acknowledged survives a crash. */
     records_save(daemon->records);
     daemon_wake(daemon);
     control_reply(request, answer.text);
-    return true;
 }

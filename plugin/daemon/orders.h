@@ -5,11 +5,12 @@
 #include "daemon/daemon.h"
 #include "wire/control_server.h"
 
-/* Each gives false, having done nothing, if the verb is not one of its own. Questions change
- * nothing, so anyone may ask them. */
+/* Gives false, having done nothing, for another verb. Questions change nothing, so anyone may
+ * ask them. */
 bool orders_answer_question(struct daemon *daemon, struct control_request *request,
                             const char *verb, const char *argument);
-bool orders_carry_out(struct daemon *daemon, struct control_request *request, const char *verb,
+/* Does nothing with a verb that is not an order. */
+void orders_carry_out(struct daemon *daemon, struct control_request *request, const char *verb,
                       const char *argument);
 
 #endif

@@ -98,6 +98,8 @@ static void apply(struct daemon *daemon, struct config *fresh, struct error *ans
     if (!same_layout(live, fresh) || !same_connections(live, fresh)) {
         TEXT_FORMAT(answer->text, "The daemon restarts to apply %s; jobs and VMs are not disturbed.", live->path);
         daemon->restarting = true;
+        for (size_t i = 0; i < live->array_count; i++)
+            admin_settings_changed(daemon->controller, i);
         sd_notify(0, "RELOADING=1");
         event_base_loopexit(daemon->base, &delay);
         return;

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/daemon.h"
+#include "daemon/orders.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
 
@@ -34,18 +35,40 @@ static void send_report(struct daemon *daemon, struct control_request *request)
         control_refuse(request, "the daemon is out of memory");
 }
 
+static bool is_hook(const char *verb)
+{
+    return text_equal(verb, CONTROL_RESUME) || text_equal(verb, CONTROL_SUSPEND)
+           || text_equal(verb, CONTROL_RESUME_FAIL);
+}
+
+/* Until then the map lacks its names, and the store's is the better one. */
+static bool refused_as_early(const struct daemon *daemon, struct control_request *request)
+{
+    const char *problem = daemon->slurm.problem.text;
+
+    if (daemon->announced && !daemon->restarting)
+        return false;
+    control_refuse(request, "it is starting%s%s", problem[0] != '\0' ? ", and " : "", problem);
+    return true;
+}
+
 void requests_handle(struct control_request *request, const char *verb, const char *argument,
                      bool privileged, void *context)
 {
     struct daemon *daemon = context;
 
-    if (text_equal(verb, CONTROL_REPORT))
-        send_report(daemon, request);
-    else if (!privileged)
+    if (text_equal(verb, CONTROL_REPORT)) {
+        if (!refused_as_early(daemon, request))
+            send_report(daemon, request);
+    } else if (orders_answer_question(daemon, request, verb, argument)) {
+        return;
+    } else if (!privileged) {
         control_refuse(request, "permission denied: only root and SlurmUser may do that");
-    else if (text_equal(verb, CONTROL_PROLOG))
+    } else if (text_equal(verb, CONTROL_PROLOG)) {
         prologs_add(daemon->prologs, request, argument);
-    else if (text_equal(verb, CONTROL_RESUME) || text_equal(verb, CONTROL_SUSPEND)
-             || text_equal(verb, CONTROL_RESUME_FAIL))
+    } else if (is_hook(verb)) {
         take_hook(daemon, request, verb, argument);
+    } else if (!refused_as_early(daemon, request)) {
+        orders_carry_out(daemon, request, verb, argument);
+    }
 }
