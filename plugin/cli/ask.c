@@ -18,7 +18,8 @@ char *ask_daemon_for(const struct cli *cli, const char *verb, const char *argume
     char *body = NULL;
     struct config *config = config_load(cli->config_path, CONFIG_WITHOUT_FORMULAS, &err);
     enum control_result result =
-        config ? control_call(config->socket_path, verb, argument[0] ? argument : NULL, patience, &body, &err)
+        config ? control_call(config->socket_path, verb, argument[0] ? argument : NULL, patience,
+                              &body, &err)
                : CONTROL_FAILED;
 
     if (result == CONTROL_NO_DAEMON)
@@ -40,7 +41,8 @@ int ask_order(const struct cli *cli, const char *verb, const char *argument)
     if (cli->json) {
         struct json_object *document = json_object_new_object();
 
-        status = cli_print_json(json_keep_if(cli_put_text(document, "message", sentence), document));
+        status =
+            cli_print_json(json_keep_if(cli_put_text(document, "message", sentence), document));
     } else {
         terminal_say("%s", sentence);
     }

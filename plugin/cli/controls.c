@@ -33,9 +33,10 @@ int cli_pin(struct cli *cli, int argc, char **argv)
 {
     static const struct cli_syntax syntax = {
         .command = "warmpool pin",
-        .help = "Usage: warmpool pin VM\n"
-                "Keep a VM for debugging: it is not removed, and its name does not give it up to\n"
-                "another. It still takes jobs unless you drain its name, and it is billed.\n" VM_HELP,
+        .help =
+            "Usage: warmpool pin VM\n"
+            "Keep a VM for debugging: it is not removed, and its name does not give it up to\n"
+            "another. It still takes jobs unless you drain its name, and it is billed.\n" VM_HELP,
     };
 
     return order(cli, &syntax, argc, argv, a_vm, (const char *[2]){CONTROL_PIN});
@@ -56,13 +57,15 @@ int cli_release(struct cli *cli, int argc, char **argv)
     static const struct option options[] = {{"force", no_argument, NULL, CLI_OWN_OPTION}, {0}};
     static const struct cli_syntax syntax = {
         .command = "warmpool release",
-        .help = "Usage: warmpool release [--force] VM\n"
-                "Remove one VM, pinned or not. The formula may buy another.\n" VM_HELP "\n"
-                "  --force  also if it has jobs: they are requeued, or cancelled if they cannot be\n",
+        .help =
+            "Usage: warmpool release [--force] VM\n"
+            "Remove one VM, pinned or not. The formula may buy another.\n" VM_HELP "\n"
+            "  --force  also if it has jobs: they are requeued, or cancelled if they cannot be\n",
         .options = options,
     };
 
-    return order(cli, &syntax, argc, argv, a_vm, (const char *[2]){CONTROL_RELEASE, CONTROL_FORCE_RELEASE});
+    return order(cli, &syntax, argc, argv, a_vm,
+                 (const char *[2]){CONTROL_RELEASE, CONTROL_FORCE_RELEASE});
 }
 
 int cli_pause(struct cli *cli, int argc, char **argv)
@@ -98,7 +101,8 @@ int cli_pool_retire(struct cli *cli, int argc, char **argv)
         .options = options,
     };
 
-    return order(cli, &syntax, argc, argv, "a pool", (const char *[2]){CONTROL_RETIRE, CONTROL_UNRETIRE});
+    return order(cli, &syntax, argc, argv, "a pool",
+                 (const char *[2]){CONTROL_RETIRE, CONTROL_UNRETIRE});
 }
 
 int cli_prewarm(struct cli *cli, int argc, char **argv)
@@ -123,7 +127,8 @@ int cli_prewarm(struct cli *cli, int argc, char **argv)
     if (argc - optind != 2)
         return cli_usage_error(&syntax, "an array and a count are needed");
     if (!text_to_long(argv[optind + 1], 0, INT_MAX, &count))
-        return cli_usage_error(&syntax, "the count must be a whole number, not '%s'", argv[optind + 1]);
+        return cli_usage_error(&syntax, "the count must be a whole number, not '%s'",
+                               argv[optind + 1]);
     const char *array = ask_operand(&syntax, argc - 1, argv, "an array", true);
     if (!array)
         return EXIT_USAGE;
@@ -142,7 +147,8 @@ static int await_daemon(const struct cli *cli)
     bool back = false;
 
     while (config && !back && clock_steady() < deadline) {
-        back = control_call(config->socket_path, CONTROL_REPORT, NULL, restart_limit, NULL, &err) == CONTROL_OK;
+        back = control_call(config->socket_path, CONTROL_REPORT, NULL, restart_limit, NULL, &err)
+               == CONTROL_OK;
         if (!back)
             usleep(poll_interval);
     }
@@ -157,9 +163,10 @@ int cli_reload(struct cli *cli, int argc, char **argv)
 {
     static const struct cli_syntax syntax = {
         .command = "warmpool reload",
-        .help = "Usage: warmpool reload\n"
-                "Have the daemon read its configuration and formulas again, as SIGHUP does. If they\n"
-                "have an error, the old settings stay in force.\n",
+        .help =
+            "Usage: warmpool reload\n"
+            "Have the daemon read its configuration and formulas again, as SIGHUP does. If they\n"
+            "have an error, the old settings stay in force.\n",
     };
 
     cli_next_option(cli, &syntax, argc, argv);

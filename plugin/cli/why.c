@@ -38,7 +38,8 @@ static struct json_object *fetch(const struct cli *cli, const char *verb, const 
 
 static void print_why(struct json_object *statements)
 {
-    static const char *const topics[][2] = {{"state", "Now"}, {"rule", "Because"}, {"next", "Next"}};
+    static const char *const topics[][2] = {
+        {"state", "Now"}, {"rule", "Because"}, {"next", "Next"}};
 
     for (size_t topic = 0; topic < COUNT_OF(topics); topic++) {
         const char *label = topics[topic][1];
@@ -48,7 +49,8 @@ static void print_why(struct json_object *statements)
 
             if (!text_equal(member(statement, "topic"), topics[topic][0]))
                 continue;
-            printf("%s%-*s%s", terminal_colour(COLOUR_BOLD), LABEL_WIDTH, label, terminal_colour(COLOUR_NONE));
+            printf("%s%-*s%s", terminal_colour(COLOUR_BOLD), LABEL_WIDTH, label,
+                   terminal_colour(COLOUR_NONE));
             terminal_say_from(LABEL_WIDTH, COLOUR_NONE, "%s", member(statement, "text"));
             label = "";
         }
@@ -67,8 +69,10 @@ static void print_plan(struct json_object *statements)
             terminal_say("%s", member(statement, "text"));
             continue;
         }
-        int column = printf("  %-*s%-*.*s ", LABEL_WIDTH - 1, member(statement, "topic"), SUBJECT_WIDTH, shown, subject);
-        terminal_say_from(column > 0 ? (size_t)column : 0, COLOUR_NONE, "%s", member(statement, "text"));
+        int column = printf("  %-*s%-*.*s ", LABEL_WIDTH - 1, member(statement, "topic"),
+                            SUBJECT_WIDTH, shown, subject);
+        terminal_say_from(column > 0 ? (size_t)column : 0, COLOUR_NONE, "%s",
+                          member(statement, "text"));
     }
 }
 
@@ -97,7 +101,8 @@ int cli_why(struct cli *cli, int argc, char **argv)
     };
 
     cli_next_option(cli, &syntax, argc, argv);
-    return show(cli, CONTROL_WHY, ask_operand(&syntax, argc, argv, "a node name, a job id or a VM", true), print_why);
+    return show(cli, CONTROL_WHY,
+                ask_operand(&syntax, argc, argv, "a node name, a job id or a VM", true), print_why);
 }
 
 int cli_plan(struct cli *cli, int argc, char **argv)

@@ -84,8 +84,8 @@ static void run_program(const struct config *config, const struct command *event
 {
     char cluster[2 * NAME_SIZE];
     char array[2 * NAME_SIZE];
-    char *const arguments[] = {config->alert_program, (char *)alert_words[sent->alert], sent->subject,
-                               (char *)event->reason, NULL};
+    char *const arguments[] = {config->alert_program, (char *)alert_words[sent->alert],
+                               sent->subject, (char *)event->reason, NULL};
     char *const environment[] = {"PATH=/usr/local/bin:/usr/bin:/bin", cluster, array, NULL};
 
     TEXT_FORMAT(cluster, "WARMPOOL_CLUSTER=%s", config->cluster);
@@ -130,7 +130,8 @@ static void look_after(struct sent *sent)
         return;
     sent->pid = 0;
     if (WIFSIGNALED(status))
-        log_warning("the AlertProgram was ended by signal %d; it may take %.0f s", WTERMSIG(status), run_limit);
+        log_warning("the AlertProgram was ended by signal %d; it may take %.0f s", WTERMSIG(status),
+                    run_limit);
     else if (WEXITSTATUS(status) != 0)
         log_warning("the AlertProgram failed with status %d", WEXITSTATUS(status));
 }
@@ -141,6 +142,7 @@ void alerts_send(struct alerts *alerts, const struct plan *plan)
         if (alerts->sent[i].pid > 0)
             look_after(&alerts->sent[i]);
     for (size_t i = 0; alerts->daemon->config->alert_program && i < plan->command_count; i++)
-        if (plan->commands[i].kind == COMMAND_RECORD_EVENT && plan->commands[i].event.alert != ALERT_NONE)
+        if (plan->commands[i].kind == COMMAND_RECORD_EVENT
+            && plan->commands[i].event.alert != ALERT_NONE)
             send_one(alerts, &plan->commands[i]);
 }

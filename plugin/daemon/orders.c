@@ -20,10 +20,11 @@ static void add_statement(const struct statement *statement, void *context)
 {
     struct answer *answer = context;
     struct json_object *object = json_object_new_object();
-    bool complete = json_put_member(object, "topic", json_object_new_string(statement->topic))
-                    && json_put_member(object, "array", json_object_new_string(statement->array))
-                    && json_put_member(object, "subject", json_object_new_string(statement->subject))
-                    && json_put_member(object, "text", json_object_new_string(statement->text));
+    bool complete =
+        json_put_member(object, "topic", json_object_new_string(statement->topic))
+        && json_put_member(object, "array", json_object_new_string(statement->array))
+        && json_put_member(object, "subject", json_object_new_string(statement->subject))
+        && json_put_member(object, "text", json_object_new_string(statement->text));
 
     answer->failed |= !json_put_element(answer->statements, json_keep_if(complete, object));
 }
@@ -63,7 +64,8 @@ static int prewarm(struct controller *controller, const char *argument, struct e
     TEXT_COPY(words, argument);
     const char *array = strsep(&rest, " ");
     const char *number = strsep(&rest, " ");
-    if (!rest || !text_to_long(number, 0, INT_MAX, &count) || !text_to_long(rest, 0, INT_MAX, &seconds))
+    if (!rest || !text_to_long(number, 0, INT_MAX, &count)
+        || !text_to_long(rest, 0, INT_MAX, &seconds))
         return error_set(answer, "expected ARRAY COUNT SECONDS");
     return admin_prewarm(controller, array, (int)count, (double)seconds, answer);
 }

@@ -33,7 +33,8 @@ static bool same_layout(const struct config *a, const struct config *b)
     for (size_t i = 0; i < a->array_count; i++)
         if (!text_equal(a->arrays[i].name, b->arrays[i].name)
             || a->arrays[i].name_count != b->arrays[i].name_count
-            || a->arrays[i].pool_count != b->arrays[i].pool_count || a->arrays[i].hpc != b->arrays[i].hpc)
+            || a->arrays[i].pool_count != b->arrays[i].pool_count
+            || a->arrays[i].hpc != b->arrays[i].hpc)
             return false;
     for (size_t i = 0; i < a->pool_count; i++)
         if (!text_equal(a->pools[i].id, b->pools[i].id))
@@ -52,8 +53,9 @@ static bool same_connections(const struct config *a, const struct config *b)
            && same_text(a->batch_key_file, b->batch_key_file)
            && same_text(a->batch_api_version, b->batch_api_version)
            && same_text(a->batch_ca_file, b->batch_ca_file) && same_text(a->state_dir, b->state_dir)
-           && same_text(a->socket_path, b->socket_path) && same_text(a->agent_address, b->agent_address)
-           && a->agent_port == b->agent_port && same_text(a->munge_socket, b->munge_socket)
+           && same_text(a->socket_path, b->socket_path)
+           && same_text(a->agent_address, b->agent_address) && a->agent_port == b->agent_port
+           && same_text(a->munge_socket, b->munge_socket)
            && same_text(a->placeholder_address, b->placeholder_address);
 }
 
@@ -61,7 +63,8 @@ static bool same_connections(const struct config *a, const struct config *b)
 static bool take_policy(struct array_config *live, struct array_config *fresh)
 {
     bool resized = !text_equal(live->formula_text, fresh->formula_text)
-                   || live->max_count != fresh->max_count || live->interruptible != fresh->interruptible;
+                   || live->max_count != fresh->max_count
+                   || live->interruptible != fresh->interruptible;
 
     SWAP(live->formula, fresh->formula);
     SWAP(live->formula_text, fresh->formula_text);
@@ -96,7 +99,8 @@ static void apply(struct daemon *daemon, struct config *fresh, struct error *ans
     struct timeval delay = clock_timeval(restart_delay);
 
     if (!same_layout(live, fresh) || !same_connections(live, fresh)) {
-        TEXT_FORMAT(answer->text, "The daemon restarts to apply %s; jobs and VMs are not disturbed.", live->path);
+        TEXT_FORMAT(answer->text,
+                    "The daemon restarts to apply %s; jobs and VMs are not disturbed.", live->path);
         daemon->restarting = true;
         for (size_t i = 0; i < live->array_count; i++)
             admin_settings_changed(daemon->controller, i);

@@ -25,15 +25,15 @@
 #define CONTROL_PLAN "plan"               /* [ARRAY]; likewise */
 
 /* An administrator's orders. The body is a sentence. */
-#define CONTROL_PIN "pin"                     /* VM, as are the next three */
+#define CONTROL_PIN "pin" /* VM, as are the next three */
 #define CONTROL_UNPIN "unpin"
 #define CONTROL_RELEASE "release"
 #define CONTROL_FORCE_RELEASE "force-release"
-#define CONTROL_PREWARM "prewarm"             /* ARRAY COUNT SECONDS */
-#define CONTROL_PAUSE "pause"                 /* [ARRAY] */
-#define CONTROL_UNPAUSE "unpause"             /* [ARRAY] */
-#define CONTROL_RETIRE "retire"               /* POOL */
-#define CONTROL_UNRETIRE "unretire"           /* POOL */
+#define CONTROL_PREWARM "prewarm"   /* ARRAY COUNT SECONDS */
+#define CONTROL_PAUSE "pause"       /* [ARRAY] */
+#define CONTROL_UNPAUSE "unpause"   /* [ARRAY] */
+#define CONTROL_RETIRE "retire"     /* POOL */
+#define CONTROL_UNRETIRE "unretire" /* POOL */
 #define CONTROL_RELOAD "reload"
 
 enum {

@@ -1,0 +1,251 @@
+#!/usr/bin/env bats
+# An administrator's orders, the limits that need none, and the daemon's account of itself.
+# shellcheck disable=SC2016,SC2154 # A formula's $ is its own; cluster.bash sets the rest.
+
+load cluster
+
+# why_says SUBJECT PATTERN, plan_says PATTERN
+why_says() {
+    warmpool why "$1" | tr -s ' \n' ' ' | grep -E -- "$2"
+}
+
+plan_says() {
+    warmpool plan | grep -E -- "$1"
+}
+
+# set_attribute NAME VALUE: of the array, in the sandbox's configuration.
+set_attribute() {
+    sed -i "/^ *$1 =/d; /MaxCount/a $1 = $2" "$WARMPOOL_CONF"
+}
+
+# Sets `alerting` to the options that give the cluster an AlertProgram.
+record_alerts() {
+    printf '#!/bin/sh\necho "$WARMPOOL_ARRAY|$1|$2|$3" >>%q/alerts\n' "$PWD" >alert
+    chmod +x alert
+    alerting=(--set "AlertProgram=$PWD/alert")
+}
+
+@test "why and plan follow a job from the queue through a boot to an idle VM" {
+    start_cluster --boot 12 --set IdleTime=10m \
+        --set 'Formula=$TargetDedicatedNodes = min(1, $PendingTasks.GetSample(1))'
+    plan_says 'nothing to bind, buy or remove'
+    why_says htc-1 'powered down and usable'
+    why_says htc-9 'Now htc-9 is held.*Because .*at most 1 VMs.*Next The hold is lifted'
+    first=$(submit "$until_go")
+    second=$(submit true)
+    wide=$(submit -N2 true)
+    held=$(submit --hold true)
+    eventually why_says "$first" 'htc-1 has waited .* gets a new VM.*handed back'
+    plan_says 'wait +htc-1 +It gets a new VM'
+    eventually why_says "$second" "in Slurm's queue.*15 of the array's 16 names are held"
+    eventually why_says "$wide" 'at most 1 VM, so nothing is bought'
+    eventually why_says "$held" 'not counted as demand'
+    eventually why_says "$first" 'is running on 1 node.*busy'
+    scancel "$wide" "$held"
+    touch go
+    eventually queue_is_empty
+    vm=$(vm_of htc-1)
+    eventually why_says "${vm:0:14}" 'idle for .* as htc-1.*may be removed in (10|9|8|7) min'
+    plan_says 'remove +htc-1 +It is idle and above the target'
+    warmpool why --json "$vm" | jq -e 'map(.topic) | unique == ["next", "rule", "state"]'
+    run -1 warmpool why 9999
+    run -1 warmpool why nonesuch
+    run -1 warmpool plan nonesuch
+    run -2 warmpool why
+    fault stop-daemon
+    run -1 warmpool why htc-1
+    [[ $output == *"the daemon is down"* ]]
+}
+
+@test "a pinned VM keeps its name and stays, across a restart, until it is unpinned" {
+    start_cluster
+    submit "$until_go"
+    eventually has_lines started 1
+    vm=$(vm_of htc-1)
+    warmpool pin htc-1
+    fault kill-daemon
+    fault start-daemon
+    touch go
+    submit -w htc-5 true
+    all_ran_once 2
+    eventually cloud '.removals == 1 and .live == 1'
+    [[ $(vm_of htc-1) == "$vm" ]]
+    why_says htc-1 'has pinned it'
+    # Even a sick VM stays while it is pinned.
+    scontrol update nodename=htc-1 state=power_down_asap reason='bad disk'
+    eventually map '.[0] | .name == null and .state == "sick"'
+    plan_says 'keep .*It is pinned'
+    warmpool unpin "$vm"
+    returns_to_zero
+    run -1 warmpool pin htc-1
+}
+
+@test "release removes an idle VM, and a busy one only with --force" {
+    start_cluster --set IdleTime=10m
+    submit_many 2 "$until_go"
+    kept=$(submit --no-requeue "$until_go")
+    eventually has_lines started 3
+    eventually map '[.[].state] == ["busy", "busy", "busy"]'
+    run -1 warmpool release "$(job_field 1 nodelist)"
+    [[ $output == *--force* ]]
+    warmpool release --force "$(job_field 1 nodelist)"
+    warmpool release --force "$(job_field "$kept" nodelist)"
+    eventually has_lines started 4
+    eventually job_is "$kept" CANCELLED
+    job_says "$kept" 'administrator has released'
+    touch go
+    eventually map '[.[].state] | length >= 2 and all(. == "idle" or . == "spare")'
+    for vm in $(map '.[].vm'); do
+        warmpool release "$vm"
+    done
+    returns_to_zero
+    [[ $(wc -l <finished) -eq 2 ]]
+}
+
+@test "prewarm keeps VMs for a while, Spot ones too" {
+    start_cluster --set Interruptible=true
+    run -1 warmpool prewarm htc 17
+    run -2 warmpool prewarm htc 2 --for soon
+    warmpool prewarm htc 3 --for 1h
+    eventually has_spares 3
+    eventually why_says "$(map '.[0].vm')" 'set by `warmpool prewarm`'
+    warmpool prewarm htc 1 --for 8s
+    returns_to_zero
+    cloud '.bought == 3'
+}
+
+@test "while buying is paused, warm VMs serve and other jobs wait with the reason" {
+    start_cluster --set IdleTime=10m
+    submit "$until_go"
+    eventually has_lines started 1
+    warmpool pause
+    fault kill-daemon
+    fault start-daemon
+    job=$(submit true)
+    eventually job_says "$job" 'paused buying'
+    reasons_mention 'paused buying'
+    plan_says 'buy .*It cannot: an administrator has paused buying'
+    cloud '.resizes == 1'
+    warmpool resume htc
+    eventually job_is "$job" COMPLETED
+    run -1 warmpool pause nonesuch
+}
+
+@test "reload and SIGHUP apply a good file, and leave the old settings after a bad one" {
+    echo '$TargetDedicatedNodes = 1;' >size.formula
+    start_cluster --set FormulaFile=size.formula --set FormulaInterval=1h
+    daemon=$(grep -oE '[0-9]+' "$WARMPOOL_SANDBOX/state/warmpoold.lock" | head -n 1)
+    submit "$until_go"
+    eventually has_lines started 1
+
+    echo '$TargetDedicatedNodes = (;' >size.formula
+    run -1 warmpool reload
+    [[ $output == *"old settings stay in force"*size.formula:1:* ]]
+    state '.arrays[0].target_dedicated == 1'
+    echo '$TargetDedicatedNodes = 2;' >size.formula
+    kill -HUP "$daemon"
+    eventually has_spares 1
+
+    # Other names need a restart, which the daemon does by itself.
+    set_attribute WarmPool.Nodes 'htc-[1-8]'
+    echo '$TargetDedicatedNodes = 3;' >size.formula
+    run -0 warmpool reload
+    [[ $output == *restarts* ]]
+    state '.arrays[0].names == 8'
+    eventually has_spares 2
+    kill -0 "$daemon"
+    touch go
+    all_ran_once 1
+}
+
+@test "a retired pool's VMs go as they come free, and the other pool takes over" {
+    start_cluster --set 'Formula=$TargetDedicatedNodes = 2'
+    eventually has_spares 2
+    submit "$until_go"
+    eventually has_lines started 1
+    warmpool pool retire htc-a
+    eventually cloud '[.vms[].pool] | sort == ["htc-a", "htc-b"]'
+    touch go
+    all_ran_once 1
+    eventually cloud '[.vms[].pool] == ["htc-b", "htc-b"]'
+    state '.pools[0].retired'
+    warmpool pool retire --undo htc-a
+    state '.pools[0].retired == false'
+    run -1 warmpool pool retire nonesuch
+}
+
+@test "a VM past MaxVMAge finishes its job and takes no other" {
+    start_cluster --set MaxVMAge=1s --set IdleTime=10m --set MaxCount=1
+    submit "$until_go"
+    eventually has_lines started 1
+    eventually name_is htc-1 drain
+    submit true
+    touch go
+    all_ran_once 2
+    [[ $(cloud .bought) -eq 2 ]]
+}
+
+@test "MaxSpendPerDay stops buying, kills no job, and alerts" {
+    # The day must not end during the test.
+    while [[ $(date -u +%H%M) == 235[6-9] ]]; do sleep 5; done
+    record_alerts
+    start_cluster "${alerting[@]}" --set PricePerHour=3600 --set MaxSpendPerDay=5 --set IdleTime=10m
+    submit "$until_go"
+    eventually grep -F 'htc|budget|htc|MaxSpendPerDay (5) is spent' alerts
+    fault kill-daemon
+    fault start-daemon
+    job=$(submit true)
+    eventually job_says "$job" MaxSpendPerDay
+    touch go
+    all_ran_once 2
+    cloud '.bought == 1'
+    [[ $(wc -l <alerts) -eq 1 ]]
+}
+
+@test "the AlertProgram hears of a failing formula, a tripped breaker and VMs stuck leaving" {
+    record_alerts
+    start_cluster "${alerting[@]}" --set 'Formula=$TargetDedicatedNodes = nonesuch'
+    eventually grep '^htc|formula|htc|.*Undefined symbol: nonesuch' alerts
+    fault bad-vms 2 unusable
+    fault stuck-leaving 14400
+    fault resize-timeout 4
+    submit -N2 true
+    eventually grep '^htc|breaker|htc-a|buying stops' alerts
+    eventually grep '^htc|stuck-leaving|htc-a|' alerts
+}
+
+@test "teardown removes every VM and lifts every hold, but not under a daemon or a job" {
+    start_cluster --set 'Formula=$TargetDedicatedNodes = 3'
+    scontrol update nodename=htc-16 state=drain reason=mine
+    job=$(submit "$until_go")
+    eventually has_lines started 1
+    run -1 warmpool teardown --yes
+    [[ $output == *"stop it first"* ]]
+    fault stop-daemon
+    run -1 warmpool teardown --yes
+    [[ $output == *--force* ]]
+    warmpool teardown --json | jq -e '.holds == 12 and ([.pools[].found] | add) == 3'
+    cloud '.live == 3'
+    warmpool teardown --yes --force
+    cloud '.live == 0 and ([.pools[].target_dedicated] | add) == 0'
+    job_is "$job" PENDING
+    [[ $(sinfo -h -R -o '%N %E') == "htc-16 mine" ]]
+}
+
+@test "teardown works from another host with the controller gone, and spares others' pools" {
+    start_cluster --set Interruptible=true --set SpotBuyAhead=true \
+        --set 'Formula=$TargetDedicatedNodes = 1; $TargetLowPriorityNodes = 2'
+    eventually has_spares 3
+    fault stop-daemon
+    fault kill-slurmctld
+    fault spot-capacity 2
+    fault resize htc-a 1 4
+    fault resize htc-b 1
+    fault mark htc-b elsewhere
+    fault api-errors 20
+    sed '/StateDir\|Socket/d' "$WARMPOOL_CONF" >elsewhere.conf
+    sed -i "/^\[cluster/a WarmPool.Socket = $WARMPOOL_SANDBOX/none" elsewhere.conf
+    run -1 env -u SLURM_CONF warmpool -c elsewhere.conf teardown --yes --no-slurm
+    [[ $output == *"Pool htc-a is empty"*"Pool htc-b: it lacks this cluster's mark"* ]]
+    eventually cloud '[.vms[].pool] == ["htc-b"] and .pools[0].target_spot == 0'
+}
