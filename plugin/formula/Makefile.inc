@@ -8,6 +8,15 @@ libformula_a_SOURCES = \
 	plugin/formula/functions.c plugin/formula/functions.h \
 	plugin/formula/interpreter.c \
 	plugin/formula/lexer.c plugin/formula/lexer.h \
+	plugin/formula/lint.c plugin/formula/lint.h \
+	plugin/formula/lint_flow.c plugin/formula/lint_flow.h \
+	plugin/formula/lint_names.c \
+	plugin/formula/lint_rules.h \
+	plugin/formula/lint_samples.c \
+	plugin/formula/lint_targets.c \
+	plugin/formula/lint_text.c \
+	plugin/formula/lint_trials.c \
+	plugin/formula/lint_weekdays.c \
 	plugin/formula/names.c plugin/formula/names.h \
 	plugin/formula/number.c plugin/formula/number.h \
 	plugin/formula/operators.c plugin/formula/operators.h \

@@ -295,6 +295,11 @@ const struct function *formula_find_function(const char *name)
     return NULL;
 }
 
+const char *formula_function_name(size_t index)
+{
+    return index < COUNT_OF(functions) ? functions[index].name : NULL;
+}
+
 int formula_call_function(const struct call *call, struct formula_value *result)
 {
     return call->node->function->call(call, result);

@@ -6,6 +6,8 @@
 
 /* NULL when there is none of that name. */
 const struct function *formula_find_function(const char *name);
+/* For going through them all; NULL past the last. */
+const char *formula_function_name(size_t index);
 /* Gives 0, or -1 with the error set or the run stopped. */
 int formula_call_function(const struct call *call, struct formula_value *result);
 

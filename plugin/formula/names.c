@@ -64,6 +64,11 @@ const struct builtin *formula_find_builtin(const char *name)
     return NULL;
 }
 
+const struct builtin *formula_builtin_at(size_t index)
+{
+    return index < COUNT_OF(builtins) ? &builtins[index] : NULL;
+}
+
 static const char *name_of(enum builtin_kind kind, int64_t which)
 {
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {

@@ -31,6 +31,8 @@ struct builtin {
 
 /* NULL for any other name. */
 const struct builtin *formula_find_builtin(const char *name);
+/* For going through them all; NULL past the last. */
+const struct builtin *formula_builtin_at(size_t index);
 /* The full name of the variable; static. */
 const char *formula_target_name(enum target_kind kind);
 

@@ -1,0 +1,188 @@
+/* lint_trials.c - the rules that run the formula on made-up pools, so that each finding comes
+ * with a case in which it is true, however the formula is written */
+#include <math.h>
+
+#include "base/text.h"
+#include "formula/lint_rules.h"
+#include "formula/number.h"
+
+enum {
+    FULL_HISTORY = 24 * 3600 / FORMULA_SAMPLE_PERIOD,
+    SHORT_QUEUE = 8,
+    LONG_QUEUE = 1000,
+    BUSY_POOL = 8,
+};
+
+/* A Wednesday noon and a Sunday night in 2098, long after any date that a formula starts from. */
+static const double trial_times[] = {4039416000, 4039729200};
+
+struct trial {
+    double now;
+    int nodes; /* all busy */
+    int waiting;
+    size_t history;
+
+    bool failed;
+    struct formula_error error;
+    double targets[TARGET_COUNT]; /* not yet cut down */
+    double total;                 /* after that */
+};
+
+static struct trial run_trial(const struct lint *lint, struct trial trial)
+{
+    struct formula_input input = {.now = trial.now, .task_slots_per_node = 1};
+    struct formula_targets targets;
+    struct evaluation run;
+
+    if (lint->flow->targets[TARGET_DEDICATED] && formula_spot_line(lint->formula) == 0)
+        input.target_dedicated = input.current_dedicated = trial.nodes;
+    else
+        input.target_spot = input.current_spot = trial.nodes;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        input.metrics[metric].count = trial.history;
+    input.metrics[METRIC_ACTIVE_TASKS].constant = trial.waiting;
+    input.metrics[METRIC_RUNNING_TASKS].constant = trial.nodes;
+    input.metrics[METRIC_USABLE_NODES].constant = trial.nodes;
+    input.metrics[METRIC_PENDING_TASKS].constant = trial.nodes + trial.waiting;
+    input.metrics[METRIC_NEEDED_NODES].constant = trial.nodes + trial.waiting;
+    input.metrics[METRIC_CPU_PERCENT].constant = trial.nodes > 0;
+
+    formula_begin(&run, &input, &trial.error);
+    trial.failed = formula_run(&run, lint->formula, &targets) < 0;
+    for (int kind = 0; kind < TARGET_COUNT; kind++)
+        trial.targets[kind] = run.targets[kind].value;
+    trial.total = (double)targets.dedicated + targets.spot;
+    formula_end(&run);
+    return trial;
+}
+
+static struct trial run_on_queue(const struct lint *lint, double now, int nodes, int waiting)
+{
+    return run_trial(
+        lint,
+        (struct trial){.now = now, .nodes = nodes, .waiting = waiting, .history = FULL_HISTORY});
+}
+
+static bool divides_work(const struct term *term)
+{
+    return (term->amount_from & FROM_TASKS)
+           && (term_applies(term, TOKEN_DIVIDE)
+               || (term_applies(term, TOKEN_TIMES)
+                   && fmin(term_number(term->operands[0]), term_number(term->operands[1])) < 1));
+}
+
+/* Where the target's fraction comes from; NULL if it has none. */
+static const struct term *find_fraction(const struct flow *flow, int kind, double target)
+{
+    if (!flow->targets[kind] || target < 0)
+        return NULL;
+    FOR_EACH_TERM (term, flow) {
+        bool rounds = (term_calls(term, "floor") || term_calls(term, "round")) && term->count == 1;
+
+        if (!(term->into & INTO_TARGET(kind)))
+            continue;
+        if (target > 0 && divides_work(term))
+            return term;
+        /* Under a condition, no nodes for a short queue may be just what is wanted. */
+        if (rounds && !(term->guards & ~(unsigned)FROM_COVERAGE)
+            && !(flow->targets[kind]->from & ~flow->targets[kind]->amount_from & FROM_CALENDAR)
+            && divides_work(term_origin(term->operands[0])))
+            return term;
+    }
+    return target > 0 ? flow->targets[kind] : NULL;
+}
+
+static bool check_fraction(struct lint *lint, double now, int waiting)
+{
+    struct trial trial = run_on_queue(lint, now, 0, waiting);
+
+    for (int kind = 0; kind < TARGET_COUNT && !trial.failed && trial.total == 0; kind++) {
+        const struct term *fraction = find_fraction(lint->flow, kind, trial.targets[kind]);
+
+        if (!fraction)
+            continue;
+        lint_warn(lint, "fractional-target", fraction->node->where,
+                  "with %d waiting task%s %s comes to %s, so the pool has 0 nodes while work waits",
+                  waiting, waiting == 1 ? "" : "s", formula_target_name((enum target_kind)kind),
+                  formula_number_text(trial.targets[kind]).text);
+        lint_fix(lint, "round up with ceil(...): a fraction of a node is cut down");
+        return true;
+    }
+    return false;
+}
+
+static void check_fractions(struct lint *lint)
+{
+    for (int waiting = 1; waiting <= SHORT_QUEUE; waiting++) {
+        if (check_fraction(lint, trial_times[0], waiting)
+            || check_fraction(lint, trial_times[1], waiting))
+            return;
+    }
+}
+
+static const struct term *find_waiting_tasks(const struct flow *flow)
+{
+    FOR_EACH_TERM (term, flow) {
+        if (term->into != 0 && (term->amount_from & FROM_METRIC(METRIC_ACTIVE_TASKS)))
+            return term;
+    }
+    return NULL;
+}
+
+static void check_running_work(struct lint *lint)
+{
+    const struct term *read = find_waiting_tasks(lint->flow);
+
+    if (!read || (lint->flow->from & FROM_ALL_WORK))
+        return;
+
+    struct trial flooded = run_on_queue(lint, trial_times[0], BUSY_POOL, LONG_QUEUE);
+    for (int waiting = 0; waiting <= 1 && !flooded.failed; waiting++) {
+        struct trial trial = run_on_queue(lint, trial_times[0], BUSY_POOL, waiting);
+
+        if (trial.failed || trial.total >= fmin(BUSY_POOL, flooded.total))
+            continue;
+        lint_warn(lint, "active-tasks-only", read->node->where,
+                  "$ActiveTasks leaves out running work: with %d nodes busy and %d waiting, the "
+                  "target falls to %.0f",
+                  BUSY_POOL, waiting, trial.total);
+        lint_fix(lint, "use $PendingTasks, which counts waiting and running tasks");
+    }
+}
+
+/* A guard can be upside down, too lenient, or about a shorter window. */
+static void check_guard(struct lint *lint, const struct trial *trial)
+{
+    if (!trial->failed || !text_equal(trial->error.code, "InsufficientSampleData"))
+        return;
+    FOR_EACH_TERM (term, lint->flow) {
+        if (!term->metric || term->metric->kind != BUILTIN_METRIC || !(term->guards & FROM_COVERAGE)
+            || term->node->open.line != trial->error.line
+            || term->node->open.column != trial->error.column)
+            continue;
+        lint_warn(lint, "unguarded-sample", term->node->where,
+                  "the guard does not cover this window: the whole formula fails on a pool with "
+                  "%zu samples",
+                  trial->history);
+        lint_fix(lint, "read the window only if GetSamplePercent of the same window reaches the "
+                       "percent that GetSample needs, which is 70 unless you give one");
+    }
+}
+
+static void check_guards(struct lint *lint)
+{
+    for (size_t history = 0; history < FULL_HISTORY; history += 1 + history / 8) {
+        struct trial trial = run_trial(
+            lint, (struct trial){.now = trial_times[0], .waiting = 1, .history = history});
+
+        check_guard(lint, &trial);
+    }
+}
+
+void lint_run_trials(struct lint *lint)
+{
+    check_fractions(lint);
+    check_running_work(lint);
+    if (lint->flow->from & FROM_COVERAGE)
+        check_guards(lint);
+}
