@@ -1,81 +1,55 @@
 /* formula_eval.c - warmpool formula eval */
-#include <float.h>
 #include <json.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/textfile.h"
 #include "cli/cmd_formula.h"
+#include "cli/formula_figures.h"
+#include "cli/formula_file.h"
 #include "cli/formula_input.h"
+#include "cli/formula_subject.h"
 #include "formula/results.h"
 
 enum {
-    /* Far above a formula's own limit, so that passing that one gets Batch's error. */
-    FILE_LIMIT = 16 << 20,
-    CONTEXT_COLUMNS = 60, /* shown on each side of an error */
     OPTION_INPUT = CLI_OWN_OPTION,
+    OPTION_ARRAY,
+};
+
+static const struct option options[] = {
+    {"input", required_argument, NULL, OPTION_INPUT},
+    {"array", required_argument, NULL, OPTION_ARRAY},
+    {0},
 };
 
 static const struct cli_syntax syntax = {
     .command = "warmpool formula eval",
     .help = "Usage: warmpool formula eval FILE [--input CASE.json] [--json]\n"
-            "Evaluate the formula in FILE once and print its variables. This needs no\n"
-            "configuration and changes nothing. Either file may be - for standard input.\n"
+            "   or: warmpool formula eval [FILE] --array ARRAY [--json]\n"
+            "Evaluate the formula in FILE once and print its variables. This changes nothing,\n"
+            "and only --array needs a configuration. A file may be - for standard input.\n"
             "\n"
+            "      --array ARRAY  use this array's live figures, and show them; without FILE,\n"
+            "                     evaluate the array's own formula\n"
             "      --input FILE   the time, pool sizes and samples (default: the present,\n"
             "                     an empty pool and no samples), such as\n"
             "                       {\"now\": \"2025-03-12T14:30:00Z\",\n"
             "                        \"variables\": {\"$TargetDedicatedNodes\": 2},\n"
             "                        \"samples\": {\"$PendingTasks\": [4, null, 7]}}\n"
             "                     Samples are 30 s apart, oldest first; null is a lost one.\n",
-    .options = (const struct option[]){{"input", required_argument, NULL, OPTION_INPUT}, {0}},
+    .options = options,
 };
-
-static bool is_standard_input(const char *path)
-{
-    return path && text_equal(path, "-");
-}
-
-static const char *shown_name(const char *path)
-{
-    return is_standard_input(path) ? "<stdin>" : path;
-}
-
-static char *read_file(const char *path, struct error *err)
-{
-    if (is_standard_input(path))
-        return textfile_read_stream(stdin, shown_name(path), FILE_LIMIT, err);
-    return textfile_read(path, FILE_LIMIT, err);
-}
 
 static int read_input(const char *path, struct formula_input *input, struct error *err)
 {
-    char *text = read_file(path, err);
+    char *text = formula_file_read(path, err);
     int rc = text ? 0 : -1;
 
     if (text && formula_input_parse(input, text, err) < 0)
-        rc = error_prefix(err, "%s", shown_name(path));
+        rc = error_prefix(err, "%s", formula_file_name(path));
     free(text);
     return rc;
-}
-
-/* With the fewest digits that read back the same. JSON has no NaN or infinity: they are null. */
-static struct json_object *number_json(double number)
-{
-    char text[32];
-
-    if (!isfinite(number))
-        return NULL;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        TEXT_FORMAT(text, "%.*g", digits, number == 0 ? 0.0 : number);
-        if (strtod(text, NULL) == number)
-            break;
-    }
-    return json_object_new_double_s(number, text);
 }
 
 static struct json_object *variable_json(const struct formula_variable *variable)
@@ -83,13 +57,13 @@ static struct json_object *variable_json(const struct formula_variable *variable
     const struct formula_value *value = &variable->value;
 
     if (value->type == FORMULA_DOUBLE)
-        return number_json(value->number);
+        return figures_number_json(value->number);
     if (value->type != FORMULA_VECTOR)
         return json_object_new_string(variable->text);
 
     struct json_object *list = json_object_new_array();
     for (size_t i = 0; list && i < value->count; i++)
-        json_object_array_add(list, number_json(value->items[i]));
+        json_object_array_add(list, figures_number_json(value->items[i]));
     return list;
 }
 
@@ -142,62 +116,34 @@ static struct json_object *results_json(const struct formula_results *results)
     return document;
 }
 
-static const char *find_line(const char *text, int line)
+static void print_results(const struct formula_results *results, const char *indent)
 {
-    for (; line > 1 && *text; line--) {
-        text += strcspn(text, "\r\n");
-        text += text_starts_with(text, "\r\n") ? 2 : *text != '\0';
-    }
-    return text;
+    for (size_t i = 0; i < results->variable_count; i++)
+        printf("%s%s=%s\n", indent, results->variables[i].name, results->variables[i].text);
 }
 
-static bool starts_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) != 0x80;
-}
-
-/* The line with a caret under it; of a long line, only the part around the column. */
-static void show_source(const char *line, int column)
-{
-    int first = column > CONTEXT_COLUMNS ? column - CONTEXT_COLUMNS : 1;
-    const char *lead = first > 1 ? "..." : "";
-    int at = 0;
-
-    fprintf(stderr, "    %s", lead);
-    for (; *line && *line != '\n' && *line != '\r'; line++) {
-        at += starts_character(*line);
-        if (at > column + CONTEXT_COLUMNS) {
-            fputs("...", stderr);
-            break;
-        }
-        if (at >= first)
-            fputc((unsigned char)*line < ' ' || *line == '\x7f' ? ' ' : *line, stderr);
-    }
-    fprintf(stderr, "\n    %*s^\n", (int)strlen(lead) + column - first, "");
-}
-
-static void show_error(const char *name, const char *text, const struct formula_error *error)
-{
-    const char *after_position = strstr(error->detail, ": ");
-
-    fprintf(stderr, "%s:%d:%d: error: %s [%s]\n", name, error->line, error->column,
-            after_position ? after_position + 2 : error->detail, error->code);
-    show_source(find_line(text, error->line), error->column);
-}
-
-static int report(const struct cli *cli, const char *path, const char *text,
-                  const struct formula_results *results)
+/* live is the input, if that is to be shown. */
+static int report(const struct cli *cli, const char *name, const char *text,
+                  const struct formula_results *results, const struct formula_input *live)
 {
     int status = results->failed ? EXIT_FAILURE : EXIT_SUCCESS;
 
-    if (cli->json)
-        return cli_print_json(results_json(results)) == EXIT_SUCCESS ? status : EXIT_FAILURE;
-    if (results->failed) {
-        show_error(shown_name(path), text, &results->error);
-        return status;
+    if (cli->json) {
+        struct json_object *document = results_json(results);
+
+        if (document && live)
+            json_object_object_add(document, "input", figures_json(live));
+        return cli_print_json(document) == EXIT_SUCCESS ? status : EXIT_FAILURE;
     }
-    for (size_t i = 0; i < results->variable_count; i++)
-        printf("%s=%s\n", results->variables[i].name, results->variables[i].text);
+    if (live) {
+        figures_print(live);
+        puts(results->failed ? "Results, up to the error:" : "Results:");
+    }
+    if (live || !results->failed)
+        print_results(results, live ? "  " : "");
+    fflush(stdout);
+    if (results->failed)
+        formula_file_show_error(name, text, &results->error);
     return status;
 }
 
@@ -213,37 +159,71 @@ static int report_unusable(const struct cli *cli, const struct error *err)
     return cli_fail(err);
 }
 
+static int evaluate(const struct cli *cli, const char *name, const char *text,
+                    const struct formula_input *input, bool live)
+{
+    struct formula_results *results = formula_results_create(text, input);
+    struct error err;
+
+    if (!results) {
+        error_no_memory(&err);
+        return report_unusable(cli, &err);
+    }
+
+    int status = report(cli, name, text, results, live ? input : NULL);
+    formula_results_destroy(results);
+    return status;
+}
+
 static int evaluate_file(const struct cli *cli, const char *path, const char *input_path)
 {
     struct formula_input input = formula_input_empty(clock_wall());
-    struct formula_results *results = NULL;
     struct error err;
-    char *text = read_file(path, &err);
+    char *text = formula_file_read(path, &err);
+    bool ready = text && (!input_path || read_input(input_path, &input, &err) == 0);
+    int status = ready ? evaluate(cli, formula_file_name(path), text, &input, false)
+                       : report_unusable(cli, &err);
 
-    if (text && (!input_path || read_input(input_path, &input, &err) == 0)) {
-        results = formula_results_create(text, &input);
-        if (!results)
-            error_no_memory(&err);
-    }
-
-    int status = results ? report(cli, path, text, results) : report_unusable(cli, &err);
-    formula_results_destroy(results);
     formula_input_free(&input);
     free(text);
+    return status;
+}
+
+static int evaluate_live(const struct cli *cli, const char *path, const char *array)
+{
+    struct samples history = {0};
+    struct formula_input input;
+    struct subject subject;
+    struct error err;
+    bool ready = subject_open(&subject, cli, array, path, &err) == 0
+                 && subject_live_input(&subject, &history, &input, &err) == 0;
+    int status = ready ? evaluate(cli, subject.name, subject.text, &input, true)
+                       : report_unusable(cli, &err);
+
+    samples_free(&history);
+    subject_close(&subject);
     return status;
 }
 
 int cli_formula_eval(struct cli *cli, int argc, char **argv)
 {
     const char *input_path = NULL;
+    const char *array = NULL;
+    int option;
 
-    while (cli_next_option(cli, &syntax, argc, argv) == OPTION_INPUT)
-        input_path = optarg;
-    if (optind >= argc)
-        return cli_usage_error(&syntax, "a formula file is needed, or - for standard input");
+    while ((option = cli_next_option(cli, &syntax, argc, argv)) != -1)
+        *(option == OPTION_ARRAY ? &array : &input_path) = optarg;
+
+    const char *path = optind < argc ? argv[optind] : NULL;
     if (optind + 1 < argc)
         return cli_usage_error(&syntax, "unexpected argument '%s'", argv[optind + 1]);
-    if (is_standard_input(argv[optind]) && is_standard_input(input_path))
+    if (array && input_path)
+        return cli_usage_error(&syntax, "give --array or --input, but not both");
+    if (array)
+        return evaluate_live(cli, path, array);
+    if (!path)
+        return cli_usage_error(&syntax, "a formula file is needed, or - for standard input");
+    if (text_equal(path, "-") && input_path && text_equal(input_path, "-"))
         return cli_usage_error(&syntax, "only one of the two files can be standard input");
-    return evaluate_file(cli, argv[optind], input_path);
+    return evaluate_file(cli, path, input_path);
 }

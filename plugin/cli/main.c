@@ -19,7 +19,7 @@ static const struct command {
     {"status", cli_status, "show the daemon, the arrays, the pools and any problem"},
     {"why", cli_why, "explain what a node name, a job or a VM is waiting for"},
     {"plan", cli_plan, "show what would be bound, bought and removed now"},
-    {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
+    {"formula", cli_formula, "lint, evaluate, replay or show autoscale formulas"},
     {"pin", cli_pin, "keep a VM for debugging"},
     {"unpin", cli_unpin, "let a pinned VM go again"},
     {"release", cli_release, "remove one VM"},

@@ -4,6 +4,7 @@ warmpoold_SOURCES = \
 	plugin/daemon/alerts.c plugin/daemon/alerts.h \
 	plugin/daemon/cloud.c plugin/daemon/cloud.h \
 	plugin/daemon/daemon.c plugin/daemon/daemon.h \
+	plugin/daemon/lint_log.c plugin/daemon/lint_log.h \
 	plugin/daemon/lock.c plugin/daemon/lock.h \
 	plugin/daemon/main.c \
 	plugin/daemon/orders.c plugin/daemon/orders.h \

@@ -17,6 +17,7 @@
 #include "daemon/alerts.h"
 #include "daemon/cloud.h"
 #include "daemon/daemon.h"
+#include "daemon/lint_log.h"
 #include "daemon/lock.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
@@ -272,6 +273,8 @@ int main(int argc, char **argv)
     process.daemon.config_path = options.config;
     struct config *config = daemon_load_config(&process.daemon, &err);
     process.daemon.config = config;
+    if (config)
+        lint_log_config(config);
     if (!config || run(&process, &options, &err) < 0) {
         log_error("%s", err.text);
         process.daemon.failed = true;
