@@ -67,7 +67,7 @@ static struct json_object *series_json(const struct formula_series *series)
 struct json_object *figures_json(const struct formula_input *input)
 {
     struct json_object *document = json_object_new_object();
-    bool whole = cli_put_text(document, "now", when_format(input->now).text)
+    bool whole = cli_put_text(document, "now", when_text(input->now).text)
                  && json_put_member(document, "variables", json_object_new_object())
                  && json_put_member(document, "samples", json_object_new_object());
 
@@ -98,7 +98,7 @@ static void print_series(enum metric metric, const struct formula_series *series
 
 void figures_print(const struct formula_input *input)
 {
-    printf("Inputs at %s:\n", when_format(input->now).text);
+    printf("Inputs at %s:\n", when_text(input->now).text);
     for (size_t i = 0; i < SCALAR_COUNT; i++)
         printf("  %-25s %s\n", scalar_names[i], formula_number_text(scalar(input, i)).text);
     printf("Samples, ending with the present (%zu in all; - is a lost one):\n",

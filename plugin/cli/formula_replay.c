@@ -108,7 +108,7 @@ static void print_summary(const struct replay_request *request, const struct rep
     terminal_say("Evaluations: %d, %s apart; %d failed", replay->evaluations,
                  display_span(request->interval).text, replay->errors);
     if (replay->errors > 0)
-        terminal_say("First error, at %s: %s", when_format(replay->first_error_time).text,
+        terminal_say("First error, at %s: %s", when_text(replay->first_error_time).text,
                      replay->first_error.detail);
 }
 
@@ -124,7 +124,7 @@ static int play(const struct cli *cli, const struct replay_request *request)
         log_error("out of memory");
     } else if (replay.count == 0) {
         log_error("the store has no sample of array %s since %s", request->array->name,
-                  when_format(request->since).text);
+                  when_text(request->since).text);
     } else if (cli->json) {
         status = cli_print_json(replay_json(request, &replay));
     } else {

@@ -15,8 +15,9 @@ int subject_open(struct subject *subject, const struct cli *cli, const char *arr
                  const char *path, struct error *err)
 {
     /* A candidate is often meant to replace a formula that does not load. */
-    *subject = (struct subject){
-        .config = config_load(cli->config_path, path ? CONFIG_WITHOUT_FORMULAS : CONFIG_WHOLE, err)};
+    *subject =
+        (struct subject){.config = config_load(cli->config_path,
+                                               path ? CONFIG_WITHOUT_FORMULAS : CONFIG_WHOLE, err)};
     if (!subject->config)
         return -1;
 

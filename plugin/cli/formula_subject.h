@@ -15,7 +15,8 @@ struct subject {
     size_t sample_count;
 };
 
-/* A NULL path stands for the array's own formula. Call subject_close afterwards, even on failure. */
+/* A NULL path stands for the array's own formula. Call subject_close afterwards, even on failure.
+ */
 int subject_open(struct subject *subject, const struct cli *cli, const char *array,
                  const char *path, struct error *err);
 int subject_load_samples(struct subject *subject, struct error *err);

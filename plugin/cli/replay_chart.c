@@ -72,8 +72,8 @@ static void fill(struct chart *chart, const struct replay *replay)
 
 static const char *bar(const struct chart *chart, int value, int row)
 {
-    static const char *const blocks[STEPS + 1] = {
-        " ", "\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588"};
+    static const char *const blocks[STEPS + 1] = {" ",      "\u2581", "\u2582", "\u2583", "\u2584",
+                                                  "\u2585", "\u2586", "\u2587", "\u2588"};
     static const char *const letters[STEPS + 1] = {" ", ".", ".", ".", ":", ":", ":", "#", "#"};
     double steps = ceil((double)value * ROWS * STEPS / chart->top) - row * STEPS;
 
@@ -133,8 +133,8 @@ static void draw_marks(const struct chart *chart, bool errors)
 
 static void draw_axis(const struct chart *chart, const struct replay *replay)
 {
-    struct when_text first = when_format(replay->points[0].time);
-    struct when_text last = when_format(replay->points[replay->count - 1].time);
+    struct moment_text first = when_text(replay->points[0].time);
+    struct moment_text last = when_text(replay->points[replay->count - 1].time);
     const char *cells[COLUMN_LIMIT];
 
     for (size_t i = 0; i < chart->width; i++)

@@ -28,3 +28,7 @@ libformula_a_SOURCES = \
 unit_tests += tests/unit/test_formula
 tests_unit_test_formula_SOURCES = tests/unit/test_formula.c
 tests_unit_test_formula_LDADD = libformula.a libbase.a $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_lint
+tests_unit_test_lint_SOURCES = tests/unit/test_lint.c
+tests_unit_test_lint_LDADD = libformula.a libbase.a $(CRITERION_LIBS)

@@ -11,7 +11,8 @@
 #include "formula/lint_rules.h"
 
 /* Cuts at a character boundary, which vsnprintf would not. */
-static void PRINTF_LIKE(3, 0) write_sentence(char *to, size_t size, const char *format, va_list args)
+static void PRINTF_LIKE(3, 0)
+    write_sentence(char *to, size_t size, const char *format, va_list args)
 {
     char whole[1024];
 

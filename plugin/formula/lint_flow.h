@@ -36,8 +36,8 @@ struct term {
     size_t count;
     const struct builtin *metric; /* of a method */
 
-    bool typed;                 /* the type of value is certain */
-    bool constant;              /* and so is value itself; otherwise it is a mere example */
+    bool typed;    /* the type of value is certain */
+    bool constant; /* and so is value itself; otherwise it is a mere example */
     struct formula_value value;
     const char *failure; /* why the evaluator refuses these operands, or NULL */
 

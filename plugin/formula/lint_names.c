@@ -223,10 +223,10 @@ static void report_unused(struct lint *lint, size_t index)
     } else {
         lint_warn(lint, "unused-value", node->where,
                   "%s is computed and never used, so it reaches no target", node->text);
-        lint_fix(lint, "use it or remove it; if it is the result, end with %s = %s;",
-                 formula_target_name(lint->flow->targets[TARGET_SPOT] ? TARGET_SPOT
-                                                                      : TARGET_DEDICATED),
-                 node->text);
+        lint_fix(
+            lint, "use it or remove it; if it is the result, end with %s = %s;",
+            formula_target_name(lint->flow->targets[TARGET_SPOT] ? TARGET_SPOT : TARGET_DEDICATED),
+            node->text);
     }
 }
 

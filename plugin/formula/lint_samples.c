@@ -48,9 +48,10 @@ static void check_window(struct lint *lint, const struct term *call)
                   "the whole formula fails while this window has under %s%% of its samples, as on "
                   "a new pool",
                   formula_number_text(percent).text);
-        lint_fix(lint,
-                 "guard it: %s.GetSamplePercent(window) < %s ? fallback : avg(%s.GetSample(window))",
-                 call->metric->name, formula_number_text(percent).text, call->metric->name);
+        lint_fix(
+            lint,
+            "guard it: %s.GetSamplePercent(window) < %s ? fallback : avg(%s.GetSample(window))",
+            call->metric->name, formula_number_text(percent).text, call->metric->name);
     }
 }
 

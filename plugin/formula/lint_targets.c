@@ -136,8 +136,10 @@ static void check_growth(struct lint *lint)
 /* A fixed base plus an amount that follows the load or the calendar is no mistake. */
 static void check_step(struct lint *lint, const struct term *step, const struct term *read)
 {
-    int kind = term_target(read);
+    while (term_target(read) < 0 && read != term_origin(read))
+        read = read->operands[0];
 
+    int kind = term_target(read);
     if (kind < 0 || read->node->kind != NODE_NAME || isnan(term_number(read))
         || step->amount_from != 0)
         return;

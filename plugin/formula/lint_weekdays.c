@@ -1,5 +1,6 @@
 /* lint_weekdays.c - Batch does not say whether Sunday is 0 or 7. The formula is worked out as far
- * as it can be under both readings, since "day >= 1 && day <= 5" is sound though neither half is. */
+ * as it can be under both readings, since "day >= 1 && day <= 5" is sound though neither half is.
+ */
 #include <math.h>
 #include <stdlib.h>
 
