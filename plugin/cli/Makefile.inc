@@ -13,5 +13,6 @@ warmpool_LDADD = libcloud.a libstore.a libreportwire.a libwire.a libcontrol.a li
 	$(CURL_LIBS) $(CRYPTO_LIBS) $(EVENT_LIBS)
 
 include plugin/cli/formula.inc
+include plugin/cli/reports.inc
 include plugin/cli/pool.inc
 include plugin/cli/controls.inc

@@ -4,9 +4,24 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "base/text.h"
+
+enum {
+    SHORT_ID_HEAD = 14, /* "tvmps_" and eight digits of the hash */
+    SHORT_ID_TAIL = 4,
+};
+
+struct vm_id_text display_vm_id(const char *id)
+{
+    struct vm_id_text shown;
+
+    if (!TEXT_COPY(shown.text, id))
+        TEXT_FORMAT(shown.text, "%.*s..%s", SHORT_ID_HEAD, id, id + strlen(id) - SHORT_ID_TAIL);
+    return shown;
+}
 
 struct span_text display_span(double seconds)
 {

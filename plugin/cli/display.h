@@ -6,11 +6,18 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "cli/terminal.h"
 
 struct span_text {
     char text[32];
 };
 
+struct vm_id_text {
+    char text[33];
+};
+
+/* The id, or if it is long its two ends: "tvmps_3f9a1c07..41_p". */
+struct vm_id_text display_vm_id(const char *id);
 /* "45s", "3m20s", "2h05m" or "4d03h". */
 struct span_text display_span(double seconds);
 /* Replace control characters and bytes that are not UTF-8. */

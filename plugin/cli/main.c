@@ -20,6 +20,8 @@ static const struct command {
     {"why", cli_why, "explain what a node name, a job or a VM is waiting for"},
     {"plan", cli_plan, "show what would be bound, bought and removed now"},
     {"formula", cli_formula, "lint, evaluate, replay or show autoscale formulas"},
+    {"events", cli_events, "show what has happened, or follow it"},
+    {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
     {"pin", cli_pin, "keep a VM for debugging"},
     {"unpin", cli_unpin, "let a pinned VM go again"},
     {"release", cli_release, "remove one VM"},

@@ -64,6 +64,8 @@ static void fill_vm_row(const struct vm *vm, struct node_row *row)
     row->idle_since = vm->idle_since;
     row->sick = vm->condemned;
     row->pinned = vm->pinned;
+    row->preempted = vm->cloud.state == CLOUD_VM_PREEMPTED;
+    row->unlisted = vm->listed_at == 0;
 }
 
 static void fill_waiting_row(const struct name *name, struct node_row *row)

@@ -42,6 +42,8 @@ struct node_row {
     bool sick;         /* stays set whatever the state */
     bool pinned;
     char reason[REASON_SIZE];
+    bool preempted; /* so not billed, even while it is leaving */
+    bool unlisted;  /* known only from an earlier daemon so far; not kept in the store */
 };
 
 struct pool_row {

@@ -59,8 +59,13 @@ struct name_set {
     size_t count;
 };
 
+enum {
+    JOB_NAME_SIZE = 48
+};
+
 struct job_view {
     uint32_t id;
+    uint32_t user;
     size_t array; /* for a queued job, the one array that it counts towards */
     enum job_phase phase;
     bool batch;
@@ -81,6 +86,7 @@ struct job_view {
     uint64_t note;            /* strmap_hash of our note on it, without the prefix; 0 for none */
     struct name_set names;    /* those it has, or if queued those it requires */
     struct name_set excluded; /* if queued: names of its array that it cannot use */
+    char name[JOB_NAME_SIZE]; /* as its owner wrote it, cut short: any bytes */
 };
 
 /* Only jobs that have, or could have, names of ours. All malloc'd. */

@@ -6,14 +6,14 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "store/store.h"
+#include "store/events.h"
 #include "wire/report_json.h"
 
 /* Work on the report is paced by its cost, which grows with the cluster. */
 static const double pause_per_cost = 30;
 static const double shortest_save_interval = 0.2;
 /* Even with nothing changed, so that the store tells how old it is, and its loss is noticed. */
-static const double longest_save_interval = 10;
+static const double longest_save_interval = STORE_SAVE_SECONDS;
 /* Beyond this a reading of Slurm is overdue. */
 static const double slurm_silence = 15;
 
@@ -21,6 +21,7 @@ struct records {
     struct daemon *daemon;
     struct store *store;
     char store_problem[REASON_SIZE];
+    struct event_list events; /* of this step, to be saved in one transaction */
     bool unsaved;
     double saved_at;
     double save_cost;
@@ -96,6 +97,7 @@ void records_destroy(struct records *records)
     if (!records)
         return;
     store_close(records->store);
+    event_list_clear(&records->events);
     free(records->json);
     free(records);
 }
@@ -114,6 +116,16 @@ static int make_report(const struct records *records, struct report *report, str
     return 0;
 }
 
+static int save(struct records *records, const struct report *report, struct error *err)
+{
+    const struct daemon *daemon = records->daemon;
+    const struct job_list *jobs = daemon->slurm.valid ? &daemon->slurm.view.jobs : NULL;
+    int rc = store_save_usage(records->store, daemon->config, jobs, report->time, err);
+
+    /* The map matters more, and may fit where the jobs did not. */
+    return store_save_report(records->store, report, err) < 0 ? -1 : rc;
+}
+
 void records_save(struct records *records)
 {
     double began = clock_steady();
@@ -122,7 +134,7 @@ void records_save(struct records *records)
     int rc = make_report(records, &report, &err);
 
     report.store_problem[0] = '\0';
-    if (rc < 0 || store_save_report(records->store, &report, &err) < 0) {
+    if (rc < 0 || save(records, &report, &err) < 0) {
         note_store_failure(records, &err);
     } else if (records->store_problem[0] != '\0') {
         log_info("the store can be written again");
@@ -154,12 +166,25 @@ static void record_event(struct records *records, const struct command *command,
                          enum log_level level, const char *subject, const char *text)
 {
     const char *array = records->daemon->config->arrays[command->array].name;
+    struct event_row event = {.time = clock_wall(),
+                              .array = array,
+                              .subject = subject,
+                              .text = text,
+                              .trouble = level <= LEVEL_WARNING};
     struct error err;
 
     log_message(level, "%s: %s", subject, text);
-    if (level != LEVEL_DEBUG
-        && store_add_event(records->store, clock_wall(), array, subject, text, &err) < 0)
+    if (level != LEVEL_DEBUG && event_list_add(&records->events, &event, &err) < 0)
         note_store_failure(records, &err);
+}
+
+static void save_events(struct records *records)
+{
+    struct error err;
+
+    if (records->events.count > 0 && store_add_events(records->store, &records->events, &err) < 0)
+        note_store_failure(records, &err);
+    event_list_clear(&records->events);
 }
 
 static void record_action(struct records *records, const struct command *command,
@@ -186,8 +211,13 @@ static size_t record_names(struct records *records, const struct command *first,
     const char **names = calloc(count, sizeof *names);
     for (size_t i = 0; names && i < count; i++)
         names[i] = all->names[first[i].name.index];
-    if (names)
+    /* A list that the store cut short would lose names, so a long run takes several lines. */
+    for (; names; count /= 2) {
         hostlist_compress(&subject, names, count);
+        if (subject.len <= STORE_SUBJECT_LIMIT)
+            break;
+        buf_free(&subject);
+    }
     record_action(records, first, buf_text(&subject));
     buf_free(&subject);
     free((void *)names);
@@ -231,6 +261,7 @@ void records_keep(struct records *records, const struct plan *plan)
             i++;
         }
     }
+    save_events(records);
     records->unsaved |= plan->report_changed;
     double pause = fmin(longest_save_interval,
                         fmax(shortest_save_interval, pause_per_cost * records->save_cost));

@@ -65,6 +65,7 @@ void slurm_job_basics(const slurm_job_info_t *info, time_t now, struct job_view 
 
     *job = (struct job_view){
         .id = info->job_id,
+        .user = info->user_id,
         .phase = phase_of(info),
         .batch = info->batch_flag != 0,
         .requeue = info->requeue == 1,
@@ -79,6 +80,7 @@ void slurm_job_basics(const slurm_job_info_t *info, time_t now, struct job_view 
         .note = note[0] != '\0' ? strmap_hash(note) : 0,
     };
     job->deferred = job->phase == PHASE_QUEUED && info->eligible_time > now;
+    TEXT_COPY(job->name, info->name);
 }
 
 static long share_of(long total, long parts)

@@ -183,7 +183,7 @@ int file_connect(struct store *store, struct error *err)
 void file_disconnect(struct store *store)
 {
     close_without_writing(&store->db);
-    store->saved_known = false;
+    store->saved_known = store->runs_known = false;
 }
 
 void file_remember(struct store *store)

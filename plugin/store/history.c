@@ -1,4 +1,4 @@
-/* history.c - samples and events. Adding one also drops those that have grown too old. */
+/* history.c - the samples. Adding one also drops those that have grown too old. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,13 +21,6 @@ struct sample_query {
     struct sample *samples;
     size_t count;
     size_t capacity;
-};
-
-struct event {
-    double time;
-    const char *array;
-    const char *subject;
-    const char *text;
 };
 
 static int add_sample(struct store *store, void *context)
@@ -104,35 +97,4 @@ int store_load_samples(struct store *store, const char *array, double since,
     *samples = query.samples;
     *count = query.count;
     return rc;
-}
-
-static int add_event(struct store *store, void *context)
-{
-    const struct event *event = context;
-    sqlite3_stmt *insert = NULL;
-    int code = sqlite3_prepare_v2(store->db,
-                                  "INSERT INTO events (time, array, subject, text)"
-                                  " VALUES (?, ?, substr(?, 1, 256), substr(?, 1, 1024))",
-                                  -1, &insert, NULL);
-
-    if (code == SQLITE_OK)
-        code = sql_bind(insert, "dsss", event->time, event->array, event->subject, event->text);
-    if (code == SQLITE_OK)
-        code = sql_finish(insert);
-    sqlite3_finalize(insert);
-    if (code == SQLITE_OK)
-        code = sql_run_with(store->db, "DELETE FROM events WHERE id <= ?",
-                            (double)(sqlite3_last_insert_rowid(store->db) - STORE_EVENT_LIMIT));
-    if (code == SQLITE_OK)
-        code = sql_run_with(store->db, "DELETE FROM events WHERE time < ?",
-                            event->time - (double)STORE_EVENT_DAYS * SECONDS_PER_DAY);
-    return code;
-}
-
-int store_add_event(struct store *store, double time, const char *array, const char *subject,
-                    const char *text, struct error *err)
-{
-    struct event event = {time, array, subject, text};
-
-    return store_transact(store, "save an event in", add_event, &event, err);
 }

@@ -27,6 +27,10 @@ struct store {
     struct error notice;
     struct report saved; /* what the file holds, with its nodes in order */
     bool saved_known;
+    double resumed_from;  /* the time of the report that we found in the file */
+    struct run_key *runs; /* the jobs of the last listing, as the file holds them; in order */
+    size_t run_count;
+    bool runs_known;
 };
 
 /* store.c: run work in a transaction. A writer that finds the file corrupt runs it once more, on
@@ -34,6 +38,19 @@ struct store {
 typedef int store_work(struct store *store, void *context);
 int store_transact(struct store *store, const char *action, store_work *work, void *context,
                    struct error *err);
+
+/* ledger.c: enter what has changed between two reports, whose nodes are in the order of
+ * ledger_compare_nodes. */
+int ledger_compare_nodes(const void *left, const void *right);
+/* Before that: the cloud stops calling a VM preempted once it is leaving, but we must not. */
+void ledger_carry_preemptions(const struct report *old, struct report *next);
+int ledger_extend(struct store *store, const struct report *old, const struct report *next);
+
+/* snapshot.c: call visit for each node of either report. old is NULL for one that has appeared,
+ * and next for one that has gone. */
+typedef int node_visitor(const struct node_row *old, const struct node_row *next, void *context);
+int snapshot_walk(const struct report *old, const struct report *next, node_visitor *visit,
+                  void *context);
 
 /* file.c */
 int file_connect(struct store *store, struct error *err);
@@ -57,6 +74,15 @@ int sql_bind(sqlite3_stmt *statement, const char *types, ...);
 int sql_finish(sqlite3_stmt *statement);
 /* Run a statement that has one parameter and gives no rows. */
 int sql_run_with(sqlite3 *db, const char *sql, double number);
+/* Give each row of a query to take, which gives SQLITE_OK to go on or SQLITE_DONE to stop. The
+ * query has two parameters at most. */
+typedef int sql_row_taker(sqlite3_stmt *row, void *context);
+int sql_each(sqlite3 *db, const char *sql, double first, double second, sql_row_taker *take,
+             void *context);
+/* Borrowed until the next row; NULL becomes "". */
+const char *sql_column_text(sqlite3_stmt *row, int column);
+/* The first value that a query gives, or 0. */
+int sql_number(sqlite3 *db, const char *sql, double *number);
 /* Copy the first value that a query gives. */
 int sql_text(sqlite3 *db, const char *sql, char *text, size_t size);
 bool sql_is_corrupt(int code);

@@ -27,19 +27,27 @@ static const char *const steps[] = {
 
     "CREATE TABLE nodes (name TEXT, vm TEXT, array TEXT, pool TEXT, address TEXT, boot_id TEXT,"
     " kind TEXT, state TEXT, allocated_at REAL, since REAL, idle_since REAL, sick INTEGER,"
-    " pinned INTEGER, reason TEXT, PRIMARY KEY (pool, vm, allocated_at, name));"
+    " pinned INTEGER, preempted INTEGER, reason TEXT, PRIMARY KEY (pool, vm, allocated_at, name));"
 
     "CREATE TABLE ledger (pool TEXT, vm TEXT, allocated_at REAL, name TEXT, array TEXT, kind TEXT,"
-    " state TEXT, began REAL, ended REAL);"
+    " state TEXT, began REAL, ended REAL, reused INTEGER);"
+    "CREATE INDEX ledger_vm ON ledger (allocated_at, vm);"
     "CREATE INDEX ledger_open ON ledger (pool, vm, allocated_at, name) WHERE ended IS NULL;"
     "CREATE INDEX ledger_ended ON ledger (ended) WHERE ended IS NOT NULL;"
+
+    "CREATE TABLE prices (array TEXT, began REAL, dedicated REAL, spot REAL);"
+
+    "CREATE TABLE jobs (id INTEGER, began REAL, ended REAL, uid INTEGER, name TEXT, nodes TEXT,"
+    " cpus INTEGER, UNIQUE (id, began));"
+    "CREATE INDEX jobs_ended ON jobs (ended);"
 
     "CREATE TABLE samples (time REAL, array TEXT, active_tasks REAL, running_tasks REAL,"
     " pending_tasks REAL, succeeded_tasks REAL, failed_tasks REAL, cpu_percent REAL,"
     " preempted_nodes REAL, usable_nodes REAL, needed_nodes REAL,"
     " PRIMARY KEY (time, array)) WITHOUT ROWID;"
 
-    "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, array TEXT, subject TEXT, text TEXT);"
+    "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, array TEXT, subject TEXT, text TEXT,"
+    " trouble INTEGER);"
     "CREATE INDEX events_time ON events (time);",
 };
 static const int current_version = COUNT_OF(steps);

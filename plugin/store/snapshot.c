@@ -1,4 +1,4 @@
-/* snapshot.c - the last report, and the ledger that follows from its changes
+/* snapshot.c - the last report
  *
  * The store remembers the report that the file holds. A save walks the old and the new node map
  * side by side, in the order of their keys, and writes the differences. */
@@ -9,36 +9,10 @@
 #include "store/private.h"
 #include "store/rows.h"
 
-enum statement {
-    DELETE_NODE,
-    END_STRETCH,
-    BEGIN_STRETCH,
-    PUT_NODE,
-    STATEMENTS,
+struct node_statements {
+    sqlite3_stmt *put;
+    sqlite3_stmt *drop;
 };
-
-#define NODE_KEY "pool = ?1 AND vm = ?2 AND allocated_at = ?3 AND name = ?4"
-
-static const char *const statement_texts[PUT_NODE] = {
-    [DELETE_NODE] = "DELETE FROM nodes WHERE " NODE_KEY,
-    /* The clock may have been set back between two daemons. */
-    [END_STRETCH] = "UPDATE ledger SET ended = max(began, ?5) WHERE ended IS NULL AND " NODE_KEY,
-    [BEGIN_STRETCH] = "INSERT INTO ledger (pool, vm, allocated_at, name, began, array, kind, state)"
-                      " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-};
-
-static int compare_keys(const void *left, const void *right)
-{
-    const struct node_row *a = left;
-    const struct node_row *b = right;
-    int order = strcmp(a->pool, b->pool);
-
-    if (order == 0)
-        order = strcmp(a->vm, b->vm);
-    if (order == 0)
-        order = (a->allocated_at > b->allocated_at) - (a->allocated_at < b->allocated_at);
-    return order != 0 ? order : strcmp(a->name, b->name);
-}
 
 /* Of rows with one key the table can hold only one, so only one is kept. */
 static void sort_nodes(struct report *report)
@@ -47,9 +21,9 @@ static void sort_nodes(struct report *report)
 
     if (report->node_count == 0)
         return;
-    qsort(report->nodes, report->node_count, sizeof *report->nodes, compare_keys);
+    qsort(report->nodes, report->node_count, sizeof *report->nodes, ledger_compare_nodes);
     for (size_t i = 1; i < report->node_count; i++)
-        if (compare_keys(&report->nodes[last], &report->nodes[i]) != 0 && ++last != i)
+        if (ledger_compare_nodes(&report->nodes[last], &report->nodes[i]) != 0 && ++last != i)
             report->nodes[last] = report->nodes[i];
     report->node_count = last + 1;
 }
@@ -110,67 +84,69 @@ static int save_list(sqlite3 *db, const struct row_layout *layout, const void *o
     return sql_run_with(db, trim, (double)next_count);
 }
 
-/* The statements number their parameters alike, and each takes as many as it needs. */
-static int run_for_node(sqlite3_stmt *statement, const struct node_row *node, double time)
-{
-    char types[] = "ssdsdsss";
-
-    types[sqlite3_bind_parameter_count(statement)] = '\0';
-    int code = sql_bind(statement, types, node->pool, node->vm, node->allocated_at, node->name,
-                        time, node->array, vm_kind_name(node->kind), node_state_name(node->state));
-    return code == SQLITE_OK ? sql_finish(statement) : code;
-}
-
-/* old is NULL for a row that has appeared, and next for one that has gone. */
-static int save_node(sqlite3_stmt **statements, const struct node_row *old,
-                     const struct node_row *next, double time)
+int snapshot_walk(const struct report *old, const struct report *next, node_visitor *visit,
+                  void *context)
 {
     int code = SQLITE_OK;
 
-    if (old && !next)
-        code = run_for_node(statements[DELETE_NODE], old, time);
-    else if (next && (!old || !rows_equal(&node_layout, old, next)))
-        code = rows_put(statements[PUT_NODE], &node_layout, next, -1);
-    if (old && next && old->state == next->state && old->kind == next->kind
-        && text_equal(old->array, next->array))
-        return code;
-    if (code == SQLITE_OK && old && old->vm[0])
-        code = run_for_node(statements[END_STRETCH], old, time);
-    if (code == SQLITE_OK && next && next->vm[0])
-        code = run_for_node(statements[BEGIN_STRETCH], next, time);
-    return code;
-}
-
-static int save_nodes(sqlite3 *db, const struct report *old, const struct report *next)
-{
-    sqlite3_stmt *statements[STATEMENTS] = {0};
-    int code = rows_prepare_put(db, &node_layout, &statements[PUT_NODE]);
-
-    for (int i = 0; code == SQLITE_OK && i < PUT_NODE; i++)
-        code = sqlite3_prepare_v2(db, statement_texts[i], -1, &statements[i], NULL);
     for (size_t i = 0, j = 0; code == SQLITE_OK && (i < old->node_count || j < next->node_count);) {
         int order = i == old->node_count ? 1 : -1;
 
         if (i < old->node_count && j < next->node_count)
-            order = compare_keys(&old->nodes[i], &next->nodes[j]);
-        code = save_node(statements, order <= 0 ? &old->nodes[i++] : NULL,
-                         order >= 0 ? &next->nodes[j++] : NULL, next->time);
+            order = ledger_compare_nodes(&old->nodes[i], &next->nodes[j]);
+        code = visit(order <= 0 ? &old->nodes[i++] : NULL, order >= 0 ? &next->nodes[j++] : NULL,
+                     context);
     }
-    for (int i = 0; i < STATEMENTS; i++)
-        sqlite3_finalize(statements[i]);
+    return code;
+}
+
+static int save_node(const struct node_row *old, const struct node_row *next, void *context)
+{
+    const struct node_statements *statements = context;
+
+    if (old && next && rows_equal(&node_layout, old, next))
+        return SQLITE_OK;
+    if (next)
+        return rows_put(statements->put, &node_layout, next, -1);
+    int code = sql_bind(statements->drop, "ssds", old->pool, old->vm, old->allocated_at, old->name);
+    return code == SQLITE_OK ? sql_finish(statements->drop) : code;
+}
+
+static int save_nodes(sqlite3 *db, const struct report *old, const struct report *next)
+{
+    struct node_statements statements = {0};
+    int code = rows_prepare_put(db, &node_layout, &statements.put);
+
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v2(
+            db, "DELETE FROM nodes WHERE pool = ? AND vm = ? AND allocated_at = ? AND name = ?", -1,
+            &statements.drop, NULL);
+    if (code == SQLITE_OK)
+        code = snapshot_walk(old, next, save_node, &statements);
+    sqlite3_finalize(statements.put);
+    sqlite3_finalize(statements.drop);
+    return code;
+}
+
+/* The file may be old, so until the cloud lists its VMs again they may be long gone. */
+static int resume(struct store *store)
+{
+    int code = load_report(store, &store->saved);
+
+    sort_nodes(&store->saved);
+    store->resumed_from = store->saved.time;
+    for (size_t i = 0; i < store->saved.node_count; i++)
+        store->saved.nodes[i].unlisted = true;
     return code;
 }
 
 static int save_report(struct store *store, void *context)
 {
-    const struct report *next = context;
+    struct report *next = context;
     const struct report *old = &store->saved;
-    int code = SQLITE_OK;
+    int code = store->saved_known ? SQLITE_OK : resume(store);
 
-    if (!store->saved_known) {
-        code = load_report(store, &store->saved);
-        sort_nodes(&store->saved);
-    }
+    ledger_carry_preemptions(old, next);
     if (code == SQLITE_OK)
         code = save_list(store->db, &report_layout, old, old->time != 0, next, 1);
     if (code == SQLITE_OK)
@@ -182,8 +158,7 @@ static int save_report(struct store *store, void *context)
     if (code == SQLITE_OK)
         code = save_nodes(store->db, old, next);
     if (code == SQLITE_OK)
-        code = sql_run_with(store->db, "DELETE FROM ledger WHERE ended < ?",
-                            next->time - (double)STORE_LEDGER_DAYS * SECONDS_PER_DAY);
+        code = ledger_extend(store, old, next);
     return code;
 }
 

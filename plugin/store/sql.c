@@ -47,6 +47,41 @@ int sql_run_with(sqlite3 *db, const char *sql, double number)
     return code;
 }
 
+int sql_each(sqlite3 *db, const char *sql, double first, double second, sql_row_taker *take,
+             void *context)
+{
+    sqlite3_stmt *query = NULL;
+    int code = sqlite3_prepare_v2(db, sql, -1, &query, NULL);
+    char types[] = "dd";
+
+    types[sqlite3_bind_parameter_count(query)] = '\0';
+    if (code == SQLITE_OK)
+        code = sql_bind(query, types, first, second);
+    while (code == SQLITE_OK && (code = sqlite3_step(query)) == SQLITE_ROW)
+        code = take(query, context);
+    sqlite3_finalize(query);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
+const char *sql_column_text(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+
+    return text ? text : "";
+}
+
+static int take_number(sqlite3_stmt *row, void *context)
+{
+    *(double *)context = sqlite3_column_double(row, 0);
+    return SQLITE_DONE;
+}
+
+int sql_number(sqlite3 *db, const char *sql, double *number)
+{
+    *number = 0;
+    return sql_each(db, sql, 0, 0, take_number, number);
+}
+
 int sql_text(sqlite3 *db, const char *sql, char *text, size_t size)
 {
     sqlite3_stmt *statement = NULL;

@@ -55,6 +55,7 @@ void store_close(struct store *store)
         file_disconnect(store);
     sqlite3_close(store->db); /* a writer's close folds the log into the main file */
     report_clear(&store->saved);
+    free(store->runs);
     free(store->path);
     free(store);
 }
@@ -79,7 +80,7 @@ static int attempt(struct store *store, store_work *work, void *context, struct 
     if (code != SQLITE_OK) {
         sql_explain(store->db, code, err);
         sql_exec(store->db, "ROLLBACK");
-        store->saved_known = false;
+        store->saved_known = store->runs_known = false;
     }
     /* On a full disk, a log that has been folded in can be written again from its start. */
     if (!store->read_only && (code == SQLITE_FULL || code == SQLITE_IOERR))

@@ -1,4 +1,4 @@
-/* store.h - the SQLite file: the last report, the ledger, samples and events.
+/* store.h - the SQLite file: the last report, the ledger, prices, jobs, samples and events.
  * Times are in seconds since the epoch. Functions that give an int give 0, or -1 with err filled.
  * A failed write changes nothing, and the store stays usable. One thread at a time. */
 #ifndef WARMPOOL_STORE_STORE_H
@@ -8,13 +8,19 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "config/config.h"
 #include "control/report.h"
+#include "control/slurm_view.h"
 
 enum {
     STORE_SAMPLE_DAYS = 7,
     STORE_EVENT_DAYS = 30,
     STORE_EVENT_LIMIT = 100000,
     STORE_LEDGER_DAYS = 400,
+    STORE_JOB_DAYS = 400,
+    STORE_JOB_LIMIT = 1000000,
+    STORE_SUBJECT_LIMIT = 1024, /* characters; an event's text has the same limit */
+    STORE_SAVE_SECONDS = 10,    /* a running daemon saves at least this often */
 };
 
 struct store;
@@ -37,14 +43,15 @@ int store_save_report(struct store *store, const struct report *report, struct e
  * if none was ever saved. Arrays and pools keep their order; nodes do not. */
 int store_load_report(struct store *store, struct report *report, struct error *err);
 
+/* Note the prices now in force, and the runs of jobs that have begun or ended since the last call.
+ * jobs is NULL while Slurm cannot be read. Call it just before store_save_report. */
+int store_save_usage(struct store *store, const struct config *config, const struct job_list *jobs,
+                     double time, struct error *err);
+
 int store_add_sample(struct store *store, const char *array, const struct sample *sample,
                      struct error *err);
 /* The array's samples from `since` on, oldest first, for the caller to free. */
 int store_load_samples(struct store *store, const char *array, double since,
                        struct sample **samples, size_t *count, struct error *err);
-
-/* subject is a name, a VM, a pool or a job. It and array may be empty. */
-int store_add_event(struct store *store, double time, const char *array, const char *subject,
-                    const char *text, struct error *err);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/buf.h"
 #include "sample_report.h"
 #include "scratch_dir.h"
+#include "store/events.h"
 #include "store/private.h"
 
 /* The directory's name has the characters that mean something in a URI. */
@@ -38,6 +39,13 @@ static void close_store(void)
 static void save(void)
 {
     cr_assert_eq(store_save_report(store, &report, &err), 0, "%s", err.text);
+}
+
+static int add_event(struct store *to, double time, const char *text)
+{
+    struct event_row event = {.time = time, .array = "htc", .subject = "htc-1", .text = text};
+
+    return store_add_events(to, &(struct event_list){.items = &event, .count = 1}, &err);
 }
 
 static void set_up(void)
@@ -193,7 +201,7 @@ Test(store, a_reader_cannot_write_and_does_not_hold_up_the_daemon)
 {
     struct store *reader = store_open_read_only(PATH, &err);
 
-    cr_assert_eq(store_add_event(reader, 1, "", "", "", &err), -1);
+    cr_assert_eq(add_event(reader, 1, ""), -1);
     cr_assert_eq(sql_exec(reader->db, "BEGIN; SELECT * FROM nodes"), SQLITE_OK);
     report.nodes[0].state = NODE_IDLE;
     save();
@@ -239,7 +247,7 @@ Test(store, the_ledger_has_a_row_for_each_stretch)
     TEXT_COPY(node->name, "htc-9");
     save();
     report.time += 10;
-    node->allocated_at += 1; /* another VM under the same id */
+    node->allocated_at = report.time; /* another VM under the same id */
     save();
     report.time += 10;
     *node = (struct node_row){.name = "htc-9", .state = NODE_WAITING};
@@ -286,14 +294,14 @@ Test(store, events_are_bounded_by_age_and_count)
 {
     static const char query[] = "SELECT group_concat(text) FROM events";
 
-    cr_assert_eq(store_add_event(store, DAY, "htc", "htc-1", "old", &err), 0);
-    cr_assert_eq(store_add_event(store, 20 * DAY, "htc", "htc-1", "it's", &err), 0);
-    cr_assert_eq(store_add_event(store, 32 * DAY, "", "", "new", &err), 0);
+    cr_assert_eq(add_event(store, DAY, "old"), 0);
+    cr_assert_eq(add_event(store, 20 * DAY, "it's"), 0);
+    cr_assert_eq(add_event(store, 32 * DAY, "new"), 0);
     assert_query(query, "it's,new");
     cr_assert_eq(sql_run_with(store->db, "UPDATE events SET id = ? WHERE text = 'new'",
                               STORE_EVENT_LIMIT + 1),
                  SQLITE_OK);
-    cr_assert_eq(store_add_event(store, 32 * DAY, "", "", "last", &err), 0);
+    cr_assert_eq(add_event(store, 32 * DAY, "last"), 0);
     assert_query(query, "new,last");
 }
 
@@ -379,7 +387,7 @@ Test(store, deleted_files_are_made_again)
 
 Test(store, a_deleted_log_loses_nothing)
 {
-    cr_assert_eq(store_add_event(store, 1, "", "", "kept", &err), 0);
+    cr_assert_eq(add_event(store, 1, "kept"), 0);
     cr_assert_eq(unlink(PATH "-wal"), 0);
     save();
     assert_query("SELECT text FROM events", "kept");
@@ -390,7 +398,7 @@ Test(store, a_restored_copy_is_adopted)
 {
     struct store *copy = store_open("copy.db", &err);
 
-    cr_assert_eq(store_add_event(copy, 1, "", "", "from the copy", &err), 0);
+    cr_assert_eq(add_event(copy, 1, "from the copy"), 0);
     store_close(copy);
     cr_assert_eq(rename("copy.db", PATH), 0);
     save();

@@ -1,0 +1,3 @@
+warmpool_SOURCES += \
+	plugin/cli/events.c \
+	plugin/cli/history.c plugin/cli/history.h

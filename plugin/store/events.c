@@ -1,0 +1,143 @@
+#include "store/events.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/grow.h"
+#include "store/private.h"
+
+#define EVENT_COLUMNS "time, array, subject, text, trouble"
+
+struct loading {
+    const struct event_query *query;
+    struct event_list *events;
+    bool cursor_found;
+    struct event_cursor newest;
+};
+
+static void free_text(const struct event_row *event)
+{
+    free((void *)event->array);
+    free((void *)event->subject);
+    free((void *)event->text);
+}
+
+int event_list_add(struct event_list *list, const struct event_row *event, struct error *err)
+{
+    struct event_row copy = {event->time, strdup(event->array), strdup(event->subject),
+                             strdup(event->text), event->trouble};
+
+    if (!copy.array || !copy.subject || !copy.text
+        || GROW(list->items, list->capacity, list->count + 1) != 0) {
+        free_text(&copy);
+        return error_no_memory(err);
+    }
+    list->items[list->count++] = copy;
+    return 0;
+}
+
+void event_list_clear(struct event_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free_text(&list->items[i]);
+    free(list->items);
+    *list = (struct event_list){0};
+}
+
+static int add_events(struct store *store, void *context)
+{
+    const struct event_list *events = context;
+    sqlite3_stmt *insert = NULL;
+    int code = sqlite3_prepare_v2(store->db,
+                                  "INSERT INTO events (" EVENT_COLUMNS ")"
+                                  " VALUES (?1, ?2, substr(?3, 1, ?6), substr(?4, 1, ?6), ?5)",
+                                  -1, &insert, NULL);
+
+    for (size_t i = 0; code == SQLITE_OK && i < events->count; i++) {
+        const struct event_row *event = &events->items[i];
+
+        code = sql_bind(insert, "dsssdd", event->time, event->array, event->subject, event->text,
+                        (double)event->trouble, (double)STORE_SUBJECT_LIMIT);
+        if (code == SQLITE_OK)
+            code = sql_finish(insert);
+    }
+    sqlite3_finalize(insert);
+    if (code != SQLITE_OK || events->count == 0)
+        return code;
+    code = sql_run_with(store->db, "DELETE FROM events WHERE id <= ?",
+                        (double)(sqlite3_last_insert_rowid(store->db) - STORE_EVENT_LIMIT));
+    if (code == SQLITE_OK)
+        code = sql_run_with(store->db, "DELETE FROM events WHERE time < ?",
+                            events->items[0].time - (double)STORE_EVENT_DAYS * SECONDS_PER_DAY);
+    return code;
+}
+
+int store_add_events(struct store *store, const struct event_list *events, struct error *err)
+{
+    struct event_list borrowed = *events;
+
+    return store_transact(store, "save events in", add_events, &borrowed, err);
+}
+
+static int note_cursor(sqlite3_stmt *row, void *context)
+{
+    struct loading *loading = context;
+
+    (void)row;
+    loading->cursor_found = true;
+    return SQLITE_DONE;
+}
+
+static int take_event(sqlite3_stmt *row, void *context)
+{
+    struct loading *loading = context;
+    const struct event_query *query = loading->query;
+    struct event_row event = {sqlite3_column_double(row, 0), sql_column_text(row, 1),
+                              sql_column_text(row, 2), sql_column_text(row, 3),
+                              sqlite3_column_int(row, 4) != 0};
+
+    if (loading->newest.id == 0)
+        loading->newest = (struct event_cursor){sqlite3_column_double(row, 5), event.time};
+    if (event.time < query->since || (query->wanted && !query->wanted(&event, query->context)))
+        return SQLITE_OK;
+    if (event_list_add(loading->events, &event, NULL) != 0)
+        return SQLITE_NOMEM;
+    return loading->events->count == query->last ? SQLITE_DONE : SQLITE_OK;
+}
+
+/* Newest first, so that a query for the last few can stop early. */
+static int load_events(struct store *store, void *context)
+{
+    struct loading *loading = context;
+    struct event_cursor cursor = loading->query->cursor;
+    int code = sql_each(store->db, "SELECT 1 FROM events WHERE id = ? AND time = ?", cursor.id,
+                        cursor.time, note_cursor, loading);
+
+    if (code != SQLITE_OK)
+        return code;
+    return sql_each(store->db,
+                    "SELECT " EVENT_COLUMNS ", id FROM events WHERE id > ? AND +time > ?"
+                    " ORDER BY id DESC",
+                    loading->cursor_found ? cursor.id : 0, loading->cursor_found ? 0 : cursor.time,
+                    take_event, loading);
+}
+
+int store_load_events(struct store *store, struct event_query *query, struct event_list *events,
+                      struct error *err)
+{
+    struct loading loading = {.query = query, .events = events};
+
+    if (store_transact(store, "read events from", load_events, &loading, err) != 0) {
+        event_list_clear(events);
+        return -1;
+    }
+    for (size_t i = 0; i < events->count / 2; i++) {
+        struct event_row newer = events->items[i];
+
+        events->items[i] = events->items[events->count - 1 - i];
+        events->items[events->count - 1 - i] = newer;
+    }
+    if (loading.newest.id != 0)
+        query->cursor = loading.newest;
+    return 0;
+}
