@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "cli/terminal.h"
 
@@ -28,6 +29,7 @@ struct table {
     struct libscols_table *columns;
     struct libscols_line *line;
     size_t next_column;
+    struct buf left_out; /* the headings that table_fit has dropped */
     bool failed;
 };
 
@@ -35,6 +37,12 @@ struct table {
 void table_begin(struct table *table, const char *const *headings);
 /* Fill the next cell; lines follow one another by themselves. An empty cell shows as "-". */
 void table_cell(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Colour the cell just filled, where colour is allowed. */
+void table_colour(struct table *table, enum colour colour);
+/* After the last cell: make the table fit a terminal. The text in the column `flexible` is cut
+ * short, and then the columns of `dispensable`, which ends in NULL, are dropped in turn. Headings
+ * that the table lacks are ignored. */
+void table_fit(struct table *table, const char *flexible, const char *const *dispensable);
 /* Print to standard output and free the table. Gives the exit status. */
 int table_print(struct table *table);
 

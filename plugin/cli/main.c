@@ -21,6 +21,7 @@ static const struct command {
     {"plan", cli_plan, "show what would be bound, bought and removed now"},
     {"formula", cli_formula, "lint, evaluate, replay or show autoscale formulas"},
     {"events", cli_events, "show what has happened, or follow it"},
+    {"cost", cli_cost, "show VM-hours and money by array, day, job or user"},
     {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
     {"pin", cli_pin, "keep a VM for debugging"},
     {"unpin", cli_unpin, "let a pinned VM go again"},

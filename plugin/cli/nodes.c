@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -16,12 +15,6 @@ enum {
     OPTION_ARRAY = CLI_OWN_OPTION,
     OPTION_STATE,
     OPTION_NODES,
-};
-
-enum {
-    SHORT_ID_HEAD = 14, /* "tvmps_" and eight digits of the hash */
-    SHORT_ID_TAIL = 4,
-    SHORT_ID_LIMIT = 32,
 };
 
 static const struct cli_syntax syntax = {
@@ -177,7 +170,8 @@ static struct json_object *node_to_json(const struct node_row *node)
                     && cli_put_text(object, "state", node_state_name(node->state))
                     && cli_put_text(object, "address", node->address)
                     && cli_put_text(object, "reason", node->reason)
-                    && cli_put_time(object, "since", node->since);
+                    && cli_put_time(object, "since", node->since)
+                    && json_put_member(object, "pinned", json_object_new_boolean(node->pinned));
 
     return json_keep_if(complete, object);
 }
@@ -192,32 +186,41 @@ static int print_json(const struct report *report)
     return cli_print_json(json_keep_if(complete, list));
 }
 
+static enum colour colour_of(enum node_state state)
+{
+    static const enum colour colours[NODE_STATES] = {
+        [NODE_WAITING] = COLOUR_YELLOW, [NODE_BOOTING] = COLOUR_BLUE, [NODE_BINDING] = COLOUR_BLUE,
+        [NODE_BUSY] = COLOUR_GREEN,     [NODE_SILENT] = COLOUR_RED,   [NODE_SICK] = COLOUR_RED,
+        [NODE_PREEMPTED] = COLOUR_RED,  [NODE_LEAVING] = COLOUR_DIM,
+    };
+
+    return colours[state];
+}
+
 static int print_table(const struct report *report)
 {
-    bool terminal = isatty(STDOUT_FILENO);
+    bool terminal = terminal_width() > 0;
     struct table table;
 
     table_begin(&table, (const char *const[]){"NAME", "STATE", ">FOR", "ARRAY", "POOL", "KIND",
                                               "ADDRESS", "VM", "REASON", NULL});
     for (size_t i = 0; i < report->node_count; i++) {
         const struct node_row *node = &report->nodes[i];
-        size_t length = strlen(node->vm);
 
         table_cell(&table, "%s", node->name);
-        table_cell(&table, "%s", node_state_name(node->state));
+        table_cell(&table, "%s%s", node_state_name(node->state), node->pinned ? ",pinned" : "");
+        table_colour(&table, colour_of(node->state));
         table_cell(&table, "%s",
                    node->since > 0 ? display_span(report->time - node->since).text : "");
         table_cell(&table, "%s", node->array);
         table_cell(&table, "%s", node->pool);
         table_cell(&table, "%s", kind_of(node));
         table_cell(&table, "%s", node->address);
-        if (terminal && length > SHORT_ID_LIMIT)
-            table_cell(&table, "%.*s..%s", SHORT_ID_HEAD, node->vm,
-                       node->vm + length - SHORT_ID_TAIL);
-        else
-            table_cell(&table, "%s", node->vm);
+        table_cell(&table, "%s", terminal ? display_vm_id(node->vm).text : node->vm);
         table_cell(&table, "%s", node->reason);
     }
+    table_fit(&table, "REASON",
+              (const char *const[]){"ARRAY", "ADDRESS", "POOL", "KIND", "VM", NULL});
     return table_print(&table);
 }
 

@@ -13,14 +13,14 @@
 static inline struct report sample_report(size_t node_count)
 {
     static const struct array_row array = {
-        "htc",    1,  2,      3,        4,
-        5,        6,  {7, 8}, {9, 10},  {11, 12},
-        {13, 14}, 15, 16.5,   "Line 1", "'); DROP TABLE nodes; --"};
-    static const struct pool_row pool = {"htc-a", "htc", "steady", {1, 2}, {3, 4},
-                                         5,       6.5,   7.5,      0.1,    "\"quota\"\n\xc3\xa9"};
+        "htc",    1,  2,    3,  4,    5,    6,    {7, 8}, {9, 10},  {11, 12},
+        {13, 14}, 15, true, 17, 18.5, 19.5, true, 16.5,   "Line 1", "'); DROP TABLE nodes; --"};
+    static const struct pool_row pool = {"htc-a", "htc", "steady", {1, 2},
+                                         {3, 4},  true,  true,     5,
+                                         6.5,     7.5,   0.1,      "\"quota\"\n\xc3\xa9"};
     static const struct node_row node = {
         "",  "",  "htc", "htc-a", "10.0.0.4", "boot", VM_SPOT, NODE_BUSY, 1699990000.1234567,
-        2.5, 3.5, true,  "why"};
+        2.5, 3.5, true,  true,    "why",      false,  false};
     struct report report = {"demo",
                             1700000000.25,
                             "slurm",

@@ -418,7 +418,7 @@ Test(store, after_a_full_disk_the_next_save_has_everything)
     save();
     cr_assert_not(store_take_notice(store, &err));
     assert_file_holds_report();
-    assert_query("SELECT count(*) FROM ledger", "2000");
+    assert_query("SELECT count(*) FROM ledger WHERE ended IS NULL", "2000");
 }
 
 Test(store, a_daemon_can_start_on_a_full_disk)
