@@ -36,3 +36,7 @@ libcontrol_a_SOURCES = \
 	plugin/control/vm.c plugin/control/vm.h \
 	plugin/control/waiters.c plugin/control/waiters.h \
 	plugin/control/why.c
+
+unit_tests += tests/unit/test_control_parts
+tests_unit_test_control_parts_SOURCES = tests/unit/test_control_parts.c
+tests_unit_test_control_parts_LDADD = libcontrol.a libbase.a $(CRITERION_LIBS)

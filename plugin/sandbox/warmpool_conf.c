@@ -78,6 +78,7 @@ static bool is_set_from(const struct settings *settings, size_t first, const cha
 static bool is_reserved(const struct attribute *attribute)
 {
     return attribute->section == SECTION_CLUSTER && !has_prefix(attribute->key, PREFIX "Site")
+           && !has_prefix(attribute->key, PREFIX "AlertProgram")
            && !has_prefix(attribute->key, PREFIX "BatchApiVersion")
            && !has_prefix(attribute->key, PREFIX "SubscriptionId")
            && !has_prefix(attribute->key, PREFIX "NodeMungeKeyFile")

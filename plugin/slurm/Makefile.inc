@@ -10,3 +10,7 @@ libslurmlink_a_SOURCES = \
 	plugin/slurm/session.c plugin/slurm/session.h \
 	plugin/slurm/settings.c \
 	plugin/slurm/worker.c plugin/slurm/worker.h
+
+unit_tests += tests/unit/test_job_text
+tests_unit_test_job_text_SOURCES = tests/unit/test_job_text.c
+tests_unit_test_job_text_LDADD = libslurmlink.a libbase.a $(CRITERION_LIBS)

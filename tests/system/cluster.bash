@@ -7,7 +7,9 @@ bats_require_minimum_version 1.5.0
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    touch started finished
+    touch started finished no-cluster.conf
+    # Outside a sandbox, Slurm's commands must find neither this machine's cluster nor DNS.
+    export SLURM_CONF=$PWD/no-cluster.conf
 }
 
 teardown() {
@@ -36,6 +38,7 @@ start_cluster() {
                  mv inside.part inside && exec sleep infinity' 3>&- &
     sandbox=$!
     eventually entered_or_ended
+    [[ -e inside ]] || { sandbox= && return 1; }
     # shellcheck disable=SC1090
     source <(sed 's/^declare -x/export/' inside)
 }

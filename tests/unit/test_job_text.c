@@ -1,0 +1,60 @@
+#include <criterion/criterion.h>
+
+#include "base/grow.h"
+#include "control/slurm_view.h"
+#include "slurm/job_text.h"
+
+Test(job_text, marks_and_notes_come_off_again_and_leave_the_sites_text_as_it_was)
+{
+    static const char *const site_texts[] = {
+        "", "billing=42", "two  spaces", "ends in a space ", " starts with one", "{\"a\": [1, 2]}",
+    };
+    const unsigned marks = MARK_RETURNED | MARK_NO_REQUEUE;
+
+    for (size_t i = 0; i < COUNT_OF(site_texts); i++) {
+        struct buf marked = {0};
+        struct buf restored = {0};
+
+        job_text_compose(&marked, site_texts[i], marks, "waiting: quota");
+        cr_expect_eq(job_text_marks(buf_text(&marked)), marks);
+        cr_expect_str_eq(job_text_note("the owner's", buf_text(&marked)), "waiting: quota");
+        job_text_compose(&restored, buf_text(&marked), 0, "");
+        cr_expect_str_eq(buf_text(&restored), site_texts[i]);
+        buf_free(&marked);
+        buf_free(&restored);
+    }
+}
+
+Test(job_text, a_mark_is_a_whole_word_outside_the_note)
+{
+    cr_expect_eq(job_text_marks(NULL), 0);
+    cr_expect_eq(job_text_marks("warmpool:returned-ish xwarmpool:returned"), 0);
+    cr_expect_eq(job_text_marks(OUR_PREFIX "the cloud said warmpool:no-requeue"), 0);
+}
+
+Test(job_text, the_owners_comment_is_not_ours_to_use)
+{
+    cr_expect(job_text_comment_is_free(NULL) && job_text_comment_is_free(OUR_PREFIX "old"));
+    cr_expect_not(job_text_comment_is_free("rule_align"));
+    cr_expect_str_eq(job_text_note(OUR_PREFIX "old", NULL), "old");
+    cr_expect_str_eq(job_text_note("rule_align", "billing=42"), "");
+}
+
+Test(job_text, counts_an_arrays_tasks)
+{
+    cr_expect_eq(job_text_count_tasks("1-9,12"), 10);
+    cr_expect_eq(job_text_count_tasks("0-99:3"), 34);
+    cr_expect_eq(job_text_count_tasks("1-500%10"), 500);
+    cr_expect_eq(job_text_count_tasks("7"), 1);
+    cr_expect_eq(job_text_count_tasks("N/A"), 1);
+}
+
+Test(job_text, matches_constraints_to_features)
+{
+    cr_expect(job_text_features_match(NULL, NULL));
+    cr_expect(job_text_features_match("cloud&spot", "spot,cloud"));
+    cr_expect(job_text_features_match("gpu|spot", "spot,cloud"));
+    cr_expect_not(job_text_features_match("cloud&gpu", "spot,cloud"));
+    cr_expect_not(job_text_features_match("spo", "spot"));
+    cr_expect_not(job_text_features_match("gpu", NULL));
+}
