@@ -81,9 +81,8 @@ static void explain_vm(const struct speech *speech, const struct vm *vm)
 
 static void explain_waiting_name(const struct speech *speech, const struct name *name)
 {
-    STATE("%s has waited %s for a VM, %s.", name->text,
-          speech_span(name_wait(speech->c, name)).text,
-          name->view->allocated ? "for a job" : "since it was powered up by hand");
+    STATE("%s has waited %s for a VM%s.", name->text, speech_span(name_wait(speech->c, name)).text,
+          name->view->allocated ? "" : ", since it was powered up by hand");
     NEXT("%s", speech_prospect(name).text);
 }
 
