@@ -3,6 +3,9 @@ libagent_a_SOURCES = \
 	plugin/agent/eviction.c plugin/agent/eviction.h \
 	plugin/agent/fetch.c plugin/agent/fetch.h \
 	plugin/agent/files.c plugin/agent/files.h \
+	plugin/agent/hosts_file.c plugin/agent/hosts_file.h \
+	plugin/agent/hosts_gate.c plugin/agent/hosts_gate.h \
+	plugin/agent/hosts_keeper.c plugin/agent/hosts_keeper.h \
 	plugin/agent/job_files.c plugin/agent/job_files.h \
 	plugin/agent/launch.c plugin/agent/launch.h \
 	plugin/agent/machine.c plugin/agent/machine.h \
@@ -16,6 +19,8 @@ agent_libraries = libagent.a libagentwire.a libbase.a $(EVENT_LIBS) $(JSON_LIBS)
 sbin_PROGRAMS += warmpool-agent
 warmpool_agent_SOURCES = plugin/agent/main.c
 warmpool_agent_LDADD = $(agent_libraries)
+
+dist_sbin_SCRIPTS = scripts/warmpool-start-task
 
 unit_tests += tests/unit/test_agent
 tests_unit_test_agent_SOURCES = tests/unit/test_agent.c

@@ -25,6 +25,7 @@ struct fetch {
     struct event *timer;
     double deadline;
     bool finished;
+    bool answered;
     char *body;
     struct error problem;
 };
@@ -89,6 +90,7 @@ static void on_reply(struct evhttp_request *request, void *data)
     const char *body =
         input && evbuffer_add(input, "", 1) == 0 ? (char *)evbuffer_pullup(input, -1) : NULL;
 
+    fetch->answered = body != NULL;
     if (!body)
         error_set(&fetch->problem, "the connection failed");
     else if (status != HTTP_OK)
@@ -163,6 +165,11 @@ void fetch_cancel(struct fetch *fetch)
     fetch->finished = false;
 }
 
+bool fetch_was_answered(const struct fetch *fetch)
+{
+    return fetch->answered;
+}
+
 static int send_request(struct fetch *fetch, const struct fetch_request *request)
 {
     const struct endpoint *endpoint = request->endpoint;
@@ -190,6 +197,7 @@ void fetch_start(struct fetch *fetch, const struct fetch_request *request)
     struct timeval connect_limit = clock_timeval(CONNECT_SECONDS);
 
     fetch_cancel(fetch);
+    fetch->answered = false;
     error_set(&fetch->problem, "no answer in time");
     fetch->deadline = clock_steady() + request->timeout;
     fetch->connection = evhttp_connection_base_new(fetch->base, NULL, request->endpoint->host,

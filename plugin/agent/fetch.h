@@ -2,6 +2,7 @@
 #ifndef WARMPOOL_AGENT_FETCH_H
 #define WARMPOOL_AGENT_FETCH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -36,6 +37,8 @@ struct fetch *fetch_create(struct event_base *base, fetch_done *done, void *cont
 void fetch_destroy(struct fetch *fetch);
 /* Abandons the request in progress, whose callback never comes. */
 void fetch_cancel(struct fetch *fetch);
+/* Whether the last request got an HTTP reply, of any status. */
+bool fetch_was_answered(const struct fetch *fetch);
 /* Cancels first. */
 void fetch_start(struct fetch *fetch, const struct fetch_request *request);
 

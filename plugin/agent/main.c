@@ -1,12 +1,15 @@
-/* warmpool-agent - joins the uplink, slurmd and the eviction watch */
+/* warmpool-agent - joins the uplink, slurmd, the eviction watch and the hosts file */
 #include <event2/event.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "agent/eviction.h"
+#include "agent/files.h"
+#include "agent/hosts_keeper.h"
 #include "agent/job_files.h"
 #include "agent/machine.h"
 #include "agent/options.h"
@@ -15,6 +18,7 @@
 #include "base/grow.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "wire/agent_message.h"
 
 #define DEFAULT_DAEMON_USER "slurm"
 
@@ -29,6 +33,7 @@ struct agent {
     struct agent_seal *seal;
     struct slurmd *slurmd;
     struct uplink *uplink;
+    struct hosts_keeper *hosts;
     struct eviction_watch *eviction;
     struct agent_report report;
     struct evict_signal signals[EVICT_SIGNAL_LIMIT];
@@ -36,7 +41,7 @@ struct agent {
     double evicted_at;
 };
 
-static const struct agent_report *current_report(void *context)
+static char *compose_report(const char *nonce, void *context)
 {
     struct agent *agent = context;
     const struct record *record = slurmd_record(agent->slurmd);
@@ -46,21 +51,45 @@ static const struct agent_report *current_report(void *context)
     agent->report.start = record->start;
     agent->report.cpu_use = cpu_meter_read(&agent->meter, "/proc/stat");
     agent->report.evicted_in = left > 0 ? left : 0;
-    return &agent->report;
+    return agent_report_write(&agent->report, nonce);
 }
 
-static void on_order(const struct agent_order *order, void *context)
+/* The start task waits for the file "contact", and quotes "problem" if it never comes. */
+static void tell_start_task(const struct agent *agent, const char *file, const char *text)
+{
+    struct path contact = path_join(agent->options.state_dir, "contact");
+    struct path path = path_join(agent->options.state_dir, file);
+    struct error err;
+
+    if (access(contact.text, F_OK) < 0 && files_replace(path.text, text, 0644, &err) < 0)
+        log_warning("%s", err.text);
+}
+
+static int take_reply(const char *message, const char *nonce, void *context, struct error *err)
 {
     struct agent *agent = context;
+    struct agent_reply reply;
 
-    slurmd_obey(agent->slurmd, order);
+    if (agent_reply_read(message, nonce, &reply, err) < 0)
+        return -1;
+    if (reply.kind == AGENT_REPLY_REFUSAL)
+        return error_set(err, "refused: %s", reply.reason);
+    if (reply.kind == AGENT_REPLY_ORDER)
+        slurmd_obey(agent->slurmd, &reply.order);
+    tell_start_task(agent, "contact", "");
+    return 0;
+}
+
+static void on_uplink_failed(const char *problem, void *context)
+{
+    tell_start_task(context, "problem", problem);
 }
 
 static void on_slurmd_changed(void *context)
 {
     struct agent *agent = context;
 
-    uplink_report_now(agent->uplink);
+    uplink_call_after(agent->uplink, 0);
 }
 
 static void on_eviction_reading(const struct eviction_notice *notice, void *context)
@@ -83,7 +112,7 @@ static void on_eviction_reading(const struct eviction_notice *notice, void *cont
     memcpy(agent->signals, signals, count * sizeof *signals);
     agent->report.signal_count = count;
     agent->report.evicting = notice->given;
-    uplink_report_now(agent->uplink);
+    uplink_call_after(agent->uplink, 0);
 }
 
 static int find_daemon_user(const char *given, uid_t *uid, struct error *err)
@@ -131,33 +160,41 @@ static int take_over_slurmd(struct agent *agent, struct error *err)
     return agent->slurmd ? 0 : -1;
 }
 
-static int open_uplink(struct agent *agent, struct error *err)
+static int make_seal(struct agent *agent, struct error *err)
 {
     uid_t trusted[2] = {0};
-    struct uplink_options options = {
-        .controllers = agent->options.controllers,
-        .controller_count = agent->options.controller_count,
-        .source_address = agent->options.source_address,
-        .report = current_report,
-        .order = on_order,
-        .context = agent,
-    };
 
     if (find_daemon_user(agent->options.daemon_user, &trusted[1], err) < 0)
         return -1;
     agent->seal = agent_seal_create(agent->options.munge_socket, trusted, COUNT_OF(trusted), err);
-    if (!agent->seal)
-        return -1;
-    options.seal = agent->seal;
+    return agent->seal ? 0 : -1;
+}
+
+static struct uplink_options route_to_daemon(const struct agent *agent)
+{
+    return (struct uplink_options){
+        .controllers = agent->options.controllers,
+        .controller_count = agent->options.controller_count,
+        .source_address = agent->options.source_address,
+        .seal = agent->seal,
+    };
+}
+
+static int open_uplink(struct agent *agent, struct error *err)
+{
+    struct uplink_options options = route_to_daemon(agent);
+
+    options.purpose = "report to";
+    options.compose = compose_report;
+    options.take = take_reply;
+    options.failed = on_uplink_failed;
+    options.context = agent;
     agent->uplink = uplink_create(agent->base, &options);
     return agent->uplink ? 0 : error_no_memory(err);
 }
 
-static int run(struct agent *agent, struct error *err)
+static int serve_vm(struct agent *agent, struct error *err)
 {
-    agent->base = event_base_new();
-    if (!agent->base)
-        return error_set(err, "cannot create an event loop");
     if (describe_machine(agent, err) < 0 || open_uplink(agent, err) < 0
         || take_over_slurmd(agent, err) < 0)
         return -1;
@@ -168,6 +205,30 @@ static int run(struct agent *agent, struct error *err)
             return error_no_memory(err);
     }
     log_info("running on %s of pool %s", agent->report.vm, agent->report.pool);
+    return 0;
+}
+
+static int keep_hosts(struct agent *agent, struct error *err)
+{
+    const struct hosts_keeper_options options = {
+        .route = route_to_daemon(agent),
+        .path = agent->options.hosts_file,
+        .pool = agent->options.pool,
+        .state_dir = agent->options.hosts_only ? NULL : agent->options.state_dir,
+    };
+
+    agent->hosts = hosts_keeper_create(agent->base, &options, err);
+    return agent->hosts ? 0 : -1;
+}
+
+static int run(struct agent *agent, struct error *err)
+{
+    agent->base = event_base_new();
+    if (!agent->base)
+        return error_set(err, "cannot create an event loop");
+    if (make_seal(agent, err) < 0 || (!agent->options.hosts_only && serve_vm(agent, err) < 0)
+        || (agent->options.hosts_file && keep_hosts(agent, err) < 0))
+        return -1;
     /* It may be killed at any instant, so SIGTERM needs no handler. */
     event_base_dispatch(agent->base);
     return error_set(err, "the event loop failed");

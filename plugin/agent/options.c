@@ -21,11 +21,14 @@ const char agent_usage[] =
     "  --source-address ADDRESS  the address to call from\n"
     "  --metadata-url URL        the instance metadata service; without it, evictions\n"
     "                            are not watched\n"
+    "  --hosts-file PATH         keep the cluster's node names in it, such as /etc/hosts\n"
+    "  --hosts-only              do only that, on a controller or login node\n"
     "  --boot-id-file PATH       (/proc/sys/kernel/random/boot_id)\n"
     "  --cpus N, --memory MB     report these instead of the machine's\n"
     "  --help, --version\n"
     "\n"
-    "AZ_BATCH_POOL_ID and AZ_BATCH_NODE_ID must be set, as Batch does for a start task.\n";
+    "On a VM, AZ_BATCH_POOL_ID and AZ_BATCH_NODE_ID must be set, as Batch does for a\n"
+    "start task.\n";
 
 static const struct option known_options[] = {
     {"controller", required_argument, NULL, 'c'},
@@ -35,6 +38,8 @@ static const struct option known_options[] = {
     {"slurmd", required_argument, NULL, 's'},
     {"source-address", required_argument, NULL, 'a'},
     {"metadata-url", required_argument, NULL, 'e'},
+    {"hosts-file", required_argument, NULL, 'H'},
+    {"hosts-only", no_argument, NULL, 'O'},
     {"boot-id-file", required_argument, NULL, 'b'},
     {"cpus", required_argument, NULL, 'C'},
     {"memory", required_argument, NULL, 'M'},
@@ -86,6 +91,11 @@ static int take_option(int letter, struct agent_options *options, struct error *
         return take_address(optarg, &options->source_address, err);
     case 'e':
         return endpoint_parse_url(optarg, &options->metadata, err);
+    case 'H':
+        return take_text(optarg, &options->hosts_file, err);
+    case 'O':
+        options->hosts_only = true;
+        return 0;
     case 'b':
         return take_text(optarg, &options->boot_id_file, err);
     case 'C':
@@ -142,6 +152,8 @@ int agent_options_parse(int argc, char **argv, struct agent_options *options, st
         return error_set(err, "--controller is required");
     if (options->state_dir[0] != '/')
         return error_set(err, "--state-dir: \"%s\" is not an absolute path", options->state_dir);
+    if (options->hosts_only)
+        return options->hosts_file ? 0 : error_set(err, "--hosts-only needs --hosts-file");
     if (take_id("AZ_BATCH_POOL_ID", POOL_ID_SIZE, &options->pool, err) < 0)
         return -1;
     return take_id("AZ_BATCH_NODE_ID", VM_ID_SIZE, &options->vm, err);

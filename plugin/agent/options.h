@@ -18,7 +18,9 @@ struct agent_options {
     char *const *slurmd_arguments;
     const char *source_address;
     const char *boot_id_file;
-    const char *pool;
+    const char *hosts_file; /* may be NULL */
+    bool hosts_only;
+    const char *pool; /* this and vm are NULL with hosts_only */
     const char *vm;
     long cpus; /* 0: measure */
     long memory_mb;

@@ -29,31 +29,42 @@ struct uplink {
     size_t controller;
     size_t failures; /* since the last answer */
     bool in_touch;
+    struct error problem; /* of this round of the controllers */
     double sent_at;
     char nonce[AGENT_NONCE_SIZE];
     uint64_t last_problem[CONTROLLER_LIMIT]; /* hashes, so that a lasting one is logged once */
 };
 
-static void report_after(struct uplink *uplink, double seconds)
+static void send_after(struct uplink *uplink, double seconds)
 {
     struct timeval delay = clock_timeval(seconds);
 
     evtimer_add(uplink->timer, &delay);
 }
 
-static void fail(struct uplink *uplink, const char *problem)
+static void fail(struct uplink *uplink, const char *problem, bool answered)
 {
-    const struct endpoint *controller = &uplink->options.controllers[uplink->controller];
-    size_t count = uplink->options.controller_count;
+    const struct uplink_options *options = &uplink->options;
+    const struct endpoint *controller = &options->controllers[uplink->controller];
+    size_t count = options->controller_count;
+    struct error said;
 
+    error_set(&said, "cannot %s %s port %d: %s", options->purpose, controller->host,
+              controller->port, problem);
     if (uplink->last_problem[uplink->controller] != strmap_hash(problem))
-        log_warning("cannot report to %s port %d: %s", controller->host, controller->port, problem);
+        log_warning("%s", said.text);
     uplink->last_problem[uplink->controller] = strmap_hash(problem);
+    /* That a backup is not listening says less than what the active controller objects to. */
+    if (answered || uplink->failures % count == 0)
+        uplink->problem = said;
     uplink->in_touch = false;
     uplink->controller = (uplink->controller + 1) % count;
-    uplink->failures++;
-    report_after(uplink,
-                 uplink->failures % count ? 0 : retry_seconds * (1 + rng_unit(&uplink->rng)));
+    if (++uplink->failures % count != 0) {
+        send_after(uplink, 0);
+        return;
+    }
+    send_after(uplink, retry_seconds * (1 + rng_unit(&uplink->rng)));
+    options->failed(uplink->problem.text, options->context);
 }
 
 static void succeed(struct uplink *uplink)
@@ -61,34 +72,31 @@ static void succeed(struct uplink *uplink)
     const struct endpoint *controller = &uplink->options.controllers[uplink->controller];
 
     if (!uplink->in_touch)
-        log_info("reporting to %s port %d", controller->host, controller->port);
+        log_info("can %s %s port %d", uplink->options.purpose, controller->host, controller->port);
     uplink->in_touch = true;
     uplink->failures = 0;
     uplink->last_problem[uplink->controller] = 0;
-    report_after(uplink, uplink->sent_at + pace_seconds - clock_steady());
 }
 
 static void on_reply(const char *body, const char *problem, void *context)
 {
     struct uplink *uplink = context;
-    struct agent_reply reply;
+    const struct uplink_options *options = &uplink->options;
     struct error err;
-    char *message = body ? agent_seal_open(uplink->options.seal, body, &err) : NULL;
+    char *message = body ? agent_seal_open(options->seal, body, &err) : NULL;
 
-    if (!message || agent_reply_read(message, uplink->nonce, &reply, &err) < 0) {
-        fail(uplink, body ? err.text : problem);
-    } else if (reply.kind == AGENT_REPLY_REFUSAL) {
-        error_set(&err, "refused: %s", reply.reason);
-        fail(uplink, err.text);
-    } else {
+    /* First, so that whoever takes the reply can choose another time. */
+    send_after(uplink, uplink->sent_at + pace_seconds - clock_steady());
+    if (!body)
+        fail(uplink, problem, fetch_was_answered(uplink->fetch));
+    else if (!message || options->take(message, uplink->nonce, options->context, &err) < 0)
+        fail(uplink, err.text, true);
+    else
         succeed(uplink);
-        if (reply.kind == AGENT_REPLY_ORDER)
-            uplink->options.order(&reply.order, uplink->options.context);
-    }
     free(message);
 }
 
-static void send_report(evutil_socket_t fd, short what, void *data)
+static void send_message(evutil_socket_t fd, short what, void *data)
 {
     struct uplink *uplink = data;
     const struct uplink_options *options = &uplink->options;
@@ -101,7 +109,7 @@ static void send_report(evutil_socket_t fd, short what, void *data)
     (void)what;
     evutil_secure_rng_get_bytes(random, sizeof random);
     TEXT_FORMAT(uplink->nonce, "%016" PRIx64 "%016" PRIx64, random[0], random[1]);
-    message = agent_report_write(options->report(options->context), uplink->nonce);
+    message = options->compose(uplink->nonce, options->context);
     credential = message ? agent_seal_wrap(options->seal, message, &err) : NULL;
     uplink->sent_at = clock_steady();
     if (credential) {
@@ -116,7 +124,7 @@ static void send_report(evutil_socket_t fd, short what, void *data)
 
         fetch_start(uplink->fetch, &request);
     } else {
-        fail(uplink, err.text);
+        fail(uplink, err.text, true);
     }
     free(credential);
     free(message);
@@ -130,13 +138,13 @@ struct uplink *uplink_create(struct event_base *base, const struct uplink_option
         return NULL;
     uplink->options = *options;
     uplink->fetch = fetch_create(base, on_reply, uplink);
-    uplink->timer = evtimer_new(base, send_report, uplink);
+    uplink->timer = evtimer_new(base, send_message, uplink);
     if (!uplink->fetch || !uplink->timer) {
         uplink_destroy(uplink);
         return NULL;
     }
     evutil_secure_rng_get_bytes(&uplink->rng, sizeof uplink->rng);
-    report_after(uplink, 0);
+    send_after(uplink, 0);
     return uplink;
 }
 
@@ -150,8 +158,8 @@ void uplink_destroy(struct uplink *uplink)
     free(uplink);
 }
 
-void uplink_report_now(struct uplink *uplink)
+void uplink_call_after(struct uplink *uplink, double seconds)
 {
     fetch_cancel(uplink->fetch);
-    report_after(uplink, 0);
+    send_after(uplink, seconds);
 }

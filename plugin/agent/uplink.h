@@ -1,9 +1,8 @@
-/* uplink.h - the agent's end of the long poll */
+/* uplink.h - the agent's end of a long poll, with whichever controller answers */
 #ifndef WARMPOOL_AGENT_UPLINK_H
 #define WARMPOOL_AGENT_UPLINK_H
 
 #include "agent/fetch.h"
-#include "control/agent_view.h"
 #include "wire/agent_seal.h"
 
 enum {
@@ -18,15 +17,20 @@ struct uplink_options {
     size_t controller_count; /* 1 to CONTROLLER_LIMIT */
     const char *source_address;
     const struct agent_seal *seal;
-    const struct agent_report *(*report)(void *context);
-    void (*order)(const struct agent_order *order, void *context);
+    const char *purpose; /* for the log: "report to" */
+    /* The next message, which the uplink frees; NULL when memory runs out. */
+    char *(*compose)(const char *nonce, void *context);
+    /* An authentic reply. After -1 the next controller is tried. */
+    int (*take)(const char *message, const char *nonce, void *context, struct error *err);
+    /* Every controller has failed in turn; problem is the most telling of the reasons. */
+    void (*failed)(const char *problem, void *context);
     void *context;
 };
 
-/* The first report goes when the loop runs. NULL when memory runs out. */
+/* The first message goes when the loop runs. NULL when memory runs out. */
 struct uplink *uplink_create(struct event_base *base, const struct uplink_options *options);
 void uplink_destroy(struct uplink *uplink);
-/* Abandon the pending poll, whose answer would rest on old facts, and report again. */
-void uplink_report_now(struct uplink *uplink);
+/* Abandon the pending poll, whose answer would rest on old facts, and call after this long. */
+void uplink_call_after(struct uplink *uplink, double seconds);
 
 #endif

@@ -5,6 +5,8 @@ warmpoold_SOURCES = \
 	plugin/daemon/cloud.c plugin/daemon/cloud.h \
 	plugin/daemon/daemon.c plugin/daemon/daemon.h \
 	plugin/daemon/lint_log.c plugin/daemon/lint_log.h \
+	plugin/daemon/host_table.c plugin/daemon/host_table.h \
+	plugin/daemon/hosts.c plugin/daemon/hosts.h \
 	plugin/daemon/lock.c plugin/daemon/lock.h \
 	plugin/daemon/main.c \
 	plugin/daemon/orders.c plugin/daemon/orders.h \

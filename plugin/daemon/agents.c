@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/grow.h"
 #include "base/text.h"
+#include "daemon/hosts.h"
 #include "wire/agent_server.h"
 
 enum {
@@ -34,6 +35,7 @@ struct caller {
 struct agents {
     struct daemon *daemon;
     struct agent_server *server;
+    struct hosts *hosts;
     LIST_HEAD(, caller) callers;
     struct strmap index;
     struct agent_news *news;
@@ -187,6 +189,21 @@ static void take_hang_up(struct agent_call *call, void *context)
     forget(caller);
 }
 
+static void take_hosts_request(struct agent_call *call, const struct hosts_request *request,
+                               void *context)
+{
+    const struct agents *agents = context;
+
+    hosts_take_request(agents->hosts, call, request);
+}
+
+static void take_hosts_hang_up(struct agent_call *call, void *context)
+{
+    const struct agents *agents = context;
+
+    hosts_take_hang_up(agents->hosts, call);
+}
+
 struct agents *agents_create(struct daemon *daemon, uid_t slurmd_user, struct error *err)
 {
     const uid_t uids[] = {0, slurmd_user};
@@ -204,13 +221,17 @@ struct agents *agents_create(struct daemon *daemon, uid_t slurmd_user, struct er
         .uid_count = COUNT_OF(uids),
         .report = take_report,
         .hung_up = take_hang_up,
+        .hosts = take_hosts_request,
+        .hosts_hung_up = take_hosts_hang_up,
         .context = agents,
     };
     agents->daemon = daemon;
-    agents->server = agent_server_create(daemon->base, &options, err);
+    agents->hosts = hosts_create(daemon, err);
+    if (agents->hosts)
+        agents->server = agent_server_create(daemon->base, &options, err);
     if (agents->server)
         return agents;
-    free(agents);
+    agents_destroy(agents);
     return NULL;
 }
 
@@ -219,6 +240,7 @@ void agents_destroy(struct agents *agents)
     if (!agents)
         return;
     agent_server_destroy(agents->server);
+    hosts_destroy(agents->hosts);
     for (struct caller *caller = LIST_FIRST(&agents->callers), *next; caller; caller = next) {
         next = LIST_NEXT(caller, link);
         event_free(caller->timer);
@@ -238,8 +260,15 @@ void agents_order(struct agents *agents, const struct command *command)
     struct caller *caller = strmap_get(&agents->index, key);
     if (!caller || !caller->call || !caller->known)
         return;
+    hosts_note_change(agents->hosts);
     agent_call_answer(caller->call, &command->agent.order);
     call_ended(caller, false);
+}
+
+void agents_note_plan(struct agents *agents, const struct plan *plan)
+{
+    if (plan->report_changed)
+        hosts_note_change(agents->hosts);
 }
 
 void agents_lend_news(const struct agents *agents, struct observation *observation)

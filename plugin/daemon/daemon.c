@@ -61,6 +61,7 @@ static int carry_out(struct daemon *daemon, const struct plan *plan, struct erro
 
     /* After what a job is waiting for, but before any removal. */
     records_keep(daemon->records, plan);
+    agents_note_plan(daemon->agents, plan);
     for (size_t i = for_slurm; i < plan->command_count; i++)
         cloud_carry_out(daemon->cloud, &plan->commands[i]);
     alerts_send(daemon->alerts, plan);

@@ -1,5 +1,6 @@
 spank_parts = \
 	plugin/spank/evict.c plugin/spank/evict.h \
+	plugin/spank/hosts_wait.c plugin/spank/hosts_wait.h \
 	plugin/spank/vm_env.c plugin/spank/vm_env.h
 
 # libbase.a is not position-independent, so the plugin compiles the parts it needs. Slurm's

@@ -1,5 +1,5 @@
-/* spank_warmpool.c - Slurm's entry points. The plugin tells a job about its VM, and tells the
- * agent which signal the job wants before an eviction.
+/* spank_warmpool.c - Slurm's entry points. The plugin tells a job about its VM, tells the agent
+ * which signal the job wants before an eviction, and waits for the job's node names to resolve.
  *
  * In slurmstepd every hook succeeds, since a failure could drain the node. Trouble there is logged
  * as information, because Slurm copies errors into the job's output. */
@@ -12,9 +12,14 @@
 
 #include "base/text.h"
 #include "spank/evict.h"
+#include "spank/hosts_wait.h"
 #include "spank/vm_env.h"
 
 SPANK_PLUGIN(warmpool, 1)
+
+enum {
+    HOSTS_WAIT_MILLISECONDS = 3000, /* well within Slurm's MessageTimeout, which is 10 s */
+};
 
 /* One slurmstepd serves one step. */
 static char agent_dir[PATH_MAX];
@@ -97,8 +102,11 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 
     (void)argc;
     (void)argv;
-    if (spank_remote(spank) == 1)
+    if (spank_remote(spank) == 1) {
         set_job_environment(spank);
+        if (!hosts_wait(agent_dir, HOSTS_WAIT_MILLISECONDS))
+            slurm_info("warmpool: the node names in the hosts file may be out of date");
+    }
     if (step_wants_signal(spank, &job, &step)
         && evict_record(agent_dir, job, step, evict_signal, &err) != 0)
         slurm_info("warmpool: --evict-signal will have no effect: %s", err.text);

@@ -1,5 +1,7 @@
 noinst_LIBRARIES += libagentwire.a
 libagentwire_a_SOURCES = \
+	plugin/wire/agent_hosts.c plugin/wire/agent_hosts.h \
+	plugin/wire/agent_json.c plugin/wire/agent_json.h \
 	plugin/wire/agent_listener.c plugin/wire/agent_listener.h \
 	plugin/wire/agent_message.c plugin/wire/agent_message.h \
 	plugin/wire/agent_seal.c plugin/wire/agent_seal.h \

@@ -16,39 +16,61 @@ enum {
 struct agent_server {
     struct agent_listener *listener;
     struct agent_seal *seal;
-    void (*report)(struct agent_call *, const struct agent_report *, const char *, void *);
-    void (*hung_up)(struct agent_call *, void *);
-    void *context;
+    struct agent_server_options options; /* only the callbacks and their context are kept valid */
+    bool closing;
 };
 
 struct agent_call {
     struct agent_server *server;
     struct agent_connection *connection;
     char nonce[AGENT_NONCE_SIZE];
+    void (*hung_up)(struct agent_call *, void *);
     void *data;
 };
+
+static int take_report(struct agent_call *call, const char *message, struct error *err)
+{
+    const struct agent_server_options *options = &call->server->options;
+    struct agent_report report;
+
+    if (agent_report_read(message, &report, call->nonce, err) < 0)
+        return -1;
+    call->hung_up = options->hung_up;
+    agent_connection_set_owner(call->connection, call);
+    options->report(call, &report, agent_connection_peer(call->connection), options->context);
+    free(report.signals);
+    return 0;
+}
+
+static int take_hosts_request(struct agent_call *call, const char *message, struct error *err)
+{
+    const struct agent_server_options *options = &call->server->options;
+    struct hosts_request request;
+
+    if (hosts_request_read(message, &request, call->nonce, err) < 0)
+        return -1;
+    call->hung_up = options->hosts_hung_up;
+    agent_connection_set_owner(call->connection, call);
+    options->hosts(call, &request, options->context);
+    return 0;
+}
 
 static void open_call(struct agent_server *server, struct agent_connection *connection,
                       const char *message)
 {
-    struct agent_call *call = calloc(1, sizeof *call);
-    struct agent_report report;
+    struct agent_call *call = malloc(sizeof *call);
+    bool for_hosts = server->options.hosts && hosts_is_request(message);
     struct error err;
 
     if (!call) {
         agent_connection_refuse(connection, HTTP_SERVUNAVAIL, "out of memory");
         return;
     }
-    if (agent_report_read(message, &report, call->nonce, &err) < 0) {
+    *call = (struct agent_call){.server = server, .connection = connection};
+    if ((for_hosts ? take_hosts_request : take_report)(call, message, &err) < 0) {
         agent_connection_refuse(connection, HTTP_BADREQUEST, err.text);
         free(call);
-        return;
     }
-    call->server = server;
-    call->connection = connection;
-    agent_connection_set_owner(connection, call);
-    server->report(call, &report, agent_connection_peer(connection), server->context);
-    free(report.signals);
 }
 
 static void on_request(struct agent_connection *connection, const char *body, void *context)
@@ -64,12 +86,13 @@ static void on_request(struct agent_connection *connection, const char *body, vo
     free(message);
 }
 
-static void on_lost(void *call, void *context)
+static void on_lost(void *owner, void *context)
 {
     struct agent_server *server = context;
+    struct agent_call *call = owner;
 
-    if (server->hung_up)
-        server->hung_up(call, server->context);
+    if (call->hung_up && !server->closing)
+        call->hung_up(call, server->options.context);
     free(call);
 }
 
@@ -86,9 +109,7 @@ struct agent_server *agent_server_create(struct event_base *base,
         error_no_memory(err);
         return NULL;
     }
-    server->report = options->report;
-    server->hung_up = options->hung_up;
-    server->context = options->context;
+    server->options = *options;
     server->seal = agent_seal_create(options->munge_socket, options->uids, options->uid_count, err);
     if (server->seal)
         server->listener =
@@ -104,7 +125,7 @@ void agent_server_destroy(struct agent_server *server)
 {
     if (!server)
         return;
-    server->hung_up = NULL;
+    server->closing = true;
     agent_listener_destroy(server->listener);
     agent_seal_destroy(server->seal);
     free(server);
@@ -125,9 +146,9 @@ void *agent_call_data(const struct agent_call *call)
     return call->data;
 }
 
-static void end_call(struct agent_call *call, const struct agent_reply *reply)
+/* Takes over message, which is NULL if memory ran out. */
+static void send_message(struct agent_call *call, char *message)
 {
-    char *message = agent_reply_write(reply, call->nonce);
     struct error err = {"out of memory"};
     char *credential = message ? agent_seal_wrap(call->server->seal, message, &err) : NULL;
 
@@ -138,6 +159,16 @@ static void end_call(struct agent_call *call, const struct agent_reply *reply)
     free(credential);
     free(message);
     free(call);
+}
+
+static void end_call(struct agent_call *call, const struct agent_reply *reply)
+{
+    send_message(call, agent_reply_write(reply, call->nonce));
+}
+
+void agent_call_send_hosts(struct agent_call *call, const struct hosts_page *page)
+{
+    send_message(call, hosts_page_write(page, call->nonce));
 }
 
 void agent_call_answer(struct agent_call *call, const struct agent_order *order)

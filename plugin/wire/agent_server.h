@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "control/agent_view.h"
+#include "wire/agent_hosts.h"
 
 struct event_base;
 struct agent_server;
@@ -32,6 +33,10 @@ struct agent_server_options {
     /* The agent stopped waiting. Forget the call: it is freed when this returns. Called only from
      * the event loop, never from inside a function of this header. */
     void (*hung_up)(struct agent_call *call, void *context);
+    /* The same pair for requests for node names, which agent_call_send_hosts answers. While hosts
+     * is NULL, they are refused. */
+    void (*hosts)(struct agent_call *call, const struct hosts_request *request, void *context);
+    void (*hosts_hung_up)(struct agent_call *call, void *context);
     void *context;
 };
 
@@ -48,6 +53,7 @@ void agent_call_set_data(struct agent_call *call, void *data);
 void *agent_call_data(const struct agent_call *call);
 
 void agent_call_answer(struct agent_call *call, const struct agent_order *order);
+void agent_call_send_hosts(struct agent_call *call, const struct hosts_page *page);
 /* No order yet: the agent changes nothing and reports again. */
 void agent_call_ask_again(struct agent_call *call);
 /* Both ends log the reason; the agent changes nothing and tries again in a second. */
