@@ -6,6 +6,7 @@ libcloud_a_SOURCES = \
 	plugin/cloud/batch_reply.c plugin/cloud/batch_reply.h \
 	plugin/cloud/entra.c plugin/cloud/entra.h \
 	plugin/cloud/secret_file.c plugin/cloud/secret_file.h \
+	plugin/cloud/start_task_log.c plugin/cloud/start_task_log.h \
 	plugin/cloud/http.c plugin/cloud/http.h \
 	plugin/cloud/sharedkey.c plugin/cloud/sharedkey.h
 

@@ -10,6 +10,7 @@
 #include "cloud/batch_client.h"
 #include "cloud/batch_reply.h"
 #include "cloud/provider.h"
+#include "cloud/start_task_log.h"
 
 #define POOL_ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 
@@ -40,6 +41,7 @@ struct operation {
 struct provider {
     const struct config *config;
     struct batch_client *client;
+    struct start_task_logs *logs;
     LIST_HEAD(, operation) operations;
 };
 
@@ -135,14 +137,22 @@ static int ask_next_page(struct operation *operation, struct error *err)
                              operation, err);
 }
 
-static int deliver_reading(struct operation *operation, struct error *err)
+static void on_explained(void *context)
 {
-    if (batch_listing_drop_repeats(&operation->listing, err) < 0)
-        return -1;
+    struct operation *operation = context;
+
     operation->view.vms = operation->listing.vms;
     operation->view.vm_count = operation->listing.count;
     operation->listing.vms = NULL;
     succeed(operation, &operation->view);
+}
+
+static int deliver_reading(struct operation *operation, struct error *err)
+{
+    if (batch_listing_drop_repeats(&operation->listing, err) < 0)
+        return -1;
+    start_task_logs_explain(operation->provider->logs, operation->pool, operation->listing.vms,
+                            operation->listing.count, on_explained, operation);
     return 0;
 }
 
@@ -287,9 +297,12 @@ struct provider *provider_create(struct event_base *base, const struct config *c
     }
     provider->config = config;
     provider->client = batch_client_create(base, config, err);
-    if (provider->client)
+    provider->logs = start_task_logs_create(provider->client, config->batch_api_version);
+    if (provider->client && provider->logs)
         return provider;
-    free(provider);
+    if (provider->client)
+        error_no_memory(err);
+    provider_destroy(provider);
     return NULL;
 }
 
@@ -298,6 +311,7 @@ void provider_destroy(struct provider *provider)
     if (!provider)
         return;
     batch_client_destroy(provider->client);
+    start_task_logs_destroy(provider->logs);
     for (struct operation *next, *operation = LIST_FIRST(&provider->operations); operation;
          operation = next) {
         next = LIST_NEXT(operation, link);

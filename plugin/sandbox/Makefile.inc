@@ -8,6 +8,7 @@ libsandbox_a_SOURCES = \
 	plugin/sandbox/directory.c plugin/sandbox/directory.h \
 	plugin/sandbox/family.c plugin/sandbox/family.h \
 	plugin/sandbox/fleet.c plugin/sandbox/fleet.h \
+	plugin/sandbox/guest.c plugin/sandbox/guest.h \
 	plugin/sandbox/keeper.c plugin/sandbox/keeper.h \
 	plugin/sandbox/network.c plugin/sandbox/network.h \
 	plugin/sandbox/options.c plugin/sandbox/options.h \

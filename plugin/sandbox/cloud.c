@@ -144,6 +144,7 @@ static int start_emulator(struct sandbox_cloud *cloud, struct event_base *base, 
     cloud->fleet.emulator = emulator;
     if (!emulator || set_switches(emulator_model(emulator), &sandbox->options.switches, err) < 0)
         return -1;
+    emulator_watch_start_tasks(emulator, fleet_look_at_start_task, &cloud->fleet);
     return sandbox->options.no_pools ? 0
                                      : add_pools(emulator_model(emulator), sandbox->config, err);
 }

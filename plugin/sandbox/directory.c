@@ -24,7 +24,7 @@ static const struct {
     const char *name;
     mode_t mode;
 } subdirectories[] = {
-    {"control", 0700}, {"log", 0755},   {"munge", 0755}, {"run", 0755},
+    {"control", 0700}, {"log", 0755},   {"munge", 0755}, {"run", 0755},      {"shares", 0755},
     {"spool", 0755},   {"state", 0700}, {"vm", 0755},    {"warmpool", 0755},
 };
 

@@ -84,6 +84,10 @@ static int route_to_pool(struct exchange *exchange, const char *path)
 
     if (TEXT_FORMAT(id, "%.*s", (int)id_len, path))
         pool = batch_find_pool(exchange->emulator->model, id);
+    if (pool >= 0 && method == EVHTTP_REQ_GET && text_starts_with(path + id_len, "/nodes/")) {
+        exchange->pool = (size_t)pool;
+        return emulator_get_node_file(exchange, path + id_len + strlen("/nodes/"));
+    }
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (strcmp(routes[i].after_pool, path + id_len) != 0)
             continue;
@@ -296,6 +300,11 @@ void emulator_destroy(struct emulator *emulator)
     json_object_put(emulator->properties);
     OPENSSL_cleanse(emulator, sizeof(*emulator));
     free(emulator);
+}
+
+const char *emulator_pool_id(const struct emulator *emulator, size_t pool)
+{
+    return batch_pool(emulator->model, pool)->id;
 }
 
 const char *emulator_endpoint(const struct emulator *emulator)

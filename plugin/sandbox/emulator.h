@@ -4,6 +4,7 @@
 #ifndef WARMPOOL_SANDBOX_EMULATOR_H
 #define WARMPOOL_SANDBOX_EMULATOR_H
 
+#include <limits.h>
 #include <stddef.h>
 
 #include "base/buf.h"
@@ -40,6 +41,8 @@ void emulator_destroy(struct emulator *emulator);
  * use, so that the emulator notices a change; but a callback of the model must not ask. */
 struct batch *emulator_model(struct emulator *emulator);
 
+/* These two may be asked in a callback of the model. */
+const char *emulator_pool_id(const struct emulator *emulator, size_t pool);
 /* What clients have set that the model does not know, such as "startTask". Borrowed. */
 struct json_object *emulator_pool_properties(struct emulator *emulator, size_t pool);
 
@@ -49,6 +52,17 @@ const char *emulator_endpoint(const struct emulator *emulator);
  * "/metadata/scheduledevents?..." or "/metadata/instance/compute/name?...". */
 void emulator_metadata_url(const struct emulator *emulator, const struct batch_vm *vm,
                            char url[EMULATOR_URL_SIZE]);
+
+/* For a host that really runs start tasks. look gives false for a running VM that has none. */
+struct emulator_start_task {
+    bool ended;
+    int exit_code;
+    char stderr_path[PATH_MAX];
+};
+typedef bool emulator_start_task_f(void *context, const struct batch_vm *vm,
+                                   struct emulator_start_task *task);
+void emulator_watch_start_tasks(struct emulator *emulator, emulator_start_task_f *look,
+                                void *context);
 
 /* The books, with `pools` and `vms` arrays. The caller puts the object. NULL without memory. */
 struct json_object *emulator_books(struct emulator *emulator);

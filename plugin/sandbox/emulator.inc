@@ -8,6 +8,7 @@ libemulator_a_SOURCES = \
 	plugin/sandbox/emulator_fault.c \
 	plugin/sandbox/emulator_metadata.c \
 	plugin/sandbox/emulator_pool.c \
+	plugin/sandbox/emulator_start_task.c \
 	plugin/sandbox/emulator_read.c \
 	plugin/sandbox/emulator_reply.c
 

@@ -43,13 +43,13 @@ static void describe_pool(const struct batch *model, size_t index, struct json_o
     put_text_or_null(object, "resize_error", pool->error_count ? pool->errors[0].code : NULL);
 }
 
-static void describe_vm(const struct batch *model, const struct batch_vm *vm,
+static void describe_vm(const struct emulator *emulator, const struct batch_vm *vm,
                         struct json_object *object)
 {
     emulator_put_text(object, "id", vm->id);
-    emulator_put_text(object, "pool", batch_pool(model, vm->pool)->id);
+    emulator_put_text(object, "pool", batch_pool(emulator->model, vm->pool)->id);
     emulator_put_text(object, "kind", vm->kind == VM_SPOT ? "spot" : "dedicated");
-    emulator_put_text(object, "state", batch_vm_state_name(vm->state));
+    emulator_put_text(object, "state", batch_vm_state_name(emulator_vm_state(emulator, vm)));
     put_text_or_null(object, "address", vm->address);
     put_text_or_null(object, "boot_id", vm->running ? vm->boot_id : NULL);
 }
@@ -76,7 +76,7 @@ struct json_object *emulator_books(struct emulator *emulator)
     struct json_object *vms = emulator_put_array(books, "vms");
     for (size_t i = 0; i < batch_vm_count(model); i++) {
         if (batch_vm(model, i)->state != BATCH_ALLOCATING)
-            describe_vm(model, batch_vm(model, i), emulator_append_object(vms));
+            describe_vm(emulator, batch_vm(model, i), emulator_append_object(vms));
     }
     return books;
 }

@@ -48,6 +48,8 @@ struct emulator {
     long tokens_refused;
     long token_requests;
     struct json_object *properties; /* an object for each pool, by id */
+    emulator_start_task_f *look_at_start_task;
+    void *start_task_context;
     int page_size;
     double started_at;
     long requests; /* to Batch; the VMs' polling for events is not counted */
@@ -121,6 +123,13 @@ int emulator_with_body(struct exchange *exchange, emulator_body_f *serve);
 int emulator_post_resize(struct exchange *exchange, struct json_object *body);
 int emulator_post_stop(struct exchange *exchange);
 int emulator_post_remove(struct exchange *exchange, struct json_object *body);
+
+/* emulator_start_task.c */
+enum batch_vm_state emulator_vm_state(const struct emulator *emulator, const struct batch_vm *vm);
+void emulator_put_start_task(const struct emulator *emulator, const struct batch_vm *vm,
+                             enum batch_vm_state state, struct json_object *node);
+/* path is what follows "/nodes/". */
+int emulator_get_node_file(struct exchange *exchange, const char *path);
 
 /* emulator_metadata.c */
 #define EMULATOR_VM_PREFIX "/vm/"

@@ -206,11 +206,11 @@ static void describe_node(const struct exchange *exchange, const struct batch_vm
     const struct batch *model = exchange->emulator->model;
     const char *address = batch_shown_address(model, vm);
     const struct http_faults *faults = &exchange->emulator->faults;
-    int tasks =
-        vm->pool == faults->task_pool && vm->state == BATCH_IDLE ? faults->running_tasks : 0;
+    enum batch_vm_state state = emulator_vm_state(exchange->emulator, vm);
+    int tasks = vm->pool == faults->task_pool && state == BATCH_IDLE ? faults->running_tasks : 0;
 
     emulator_put_text(object, "id", vm->id);
-    emulator_put_text(object, "state", tasks > 0 ? "running" : batch_vm_state_name(vm->state));
+    emulator_put_text(object, "state", tasks > 0 ? "running" : batch_vm_state_name(state));
     emulator_put_text(object, "schedulingState", "enabled");
     put_time(object, "allocationTime", vm->allocated_at);
     if (address[0])
@@ -218,14 +218,7 @@ static void describe_node(const struct exchange *exchange, const struct batch_vm
     emulator_put_text(object, "vmSize", batch_pool(model, vm->pool)->vm_size);
     emulator_put_count(object, "runningTasksCount", tasks);
     emulator_put_flag(object, "isDedicated", vm->kind == VM_DEDICATED);
-    if (vm->state == BATCH_START_TASK_FAILED) {
-        struct json_object *info = json_object_new_object();
-
-        emulator_put_text(info, "state", "completed");
-        emulator_put_text(info, "result", "failure");
-        emulator_put_count(info, "exitCode", 1);
-        json_object_object_add(object, "startTaskInfo", info);
-    }
+    emulator_put_start_task(exchange->emulator, vm, state, object);
     keep_selected(exchange, object);
 }
 

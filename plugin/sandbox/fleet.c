@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "sandbox/directory.h"
+#include "sandbox/guest.h"
 #include "sandbox/network.h"
 #include "sandbox/supervisor.h"
 
@@ -27,11 +28,36 @@ static struct word number_word(long number)
     return word;
 }
 
-static struct path state_dir(const struct fleet *fleet, const struct fleet_vm *vm)
+static struct path home_of(const struct fleet *fleet, const struct fleet_vm *vm)
 {
     struct path vms = path_join(fleet->sandbox->dir.text, "vm");
 
     return path_join(vms.text, vm->channel);
+}
+
+/* Its paths are plain, so they survive being split into words. */
+static pid_t run_start_task(const struct fleet *fleet, const struct batch_vm *model,
+                            const struct fleet_vm *vm, const struct service *service,
+                            const char *boot_id_file, struct error *err)
+{
+    const struct sandbox *sandbox = fleet->sandbox;
+    struct path home = home_of(fleet, vm);
+    char metadata[EMULATOR_URL_SIZE];
+    struct path options;
+    const struct guest guest = {
+        .sandbox = sandbox,
+        .root = home.text,
+        .host_name = vm->channel,
+        .pool = emulator_pool_properties(fleet->emulator, model->pool),
+        .metadata_url = metadata,
+        .agent_options = options.text,
+    };
+
+    emulator_metadata_url(fleet->emulator, model, metadata);
+    TEXT_FORMAT(options.text, "--source-address %s --boot-id-file %s --cpus %ld --memory %ld",
+                model->address, boot_id_file, sandbox->options.vm_cpus,
+                sandbox->options.vm_memory_mb);
+    return guest_start(&guest, service, err);
 }
 
 static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model,
@@ -40,7 +66,7 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
     const struct sandbox *sandbox = fleet->sandbox;
     struct path program = path_join(sandbox->sbin.text, "warmpool-agent");
     struct path munge = path_join(sandbox->dir.text, MUNGE_SOCKET);
-    struct path state = state_dir(fleet, vm);
+    struct path state = home_of(fleet, vm);
     struct word controller;
     struct word user = number_word((long)geteuid());
     struct word cpus = number_word(sandbox->options.vm_cpus);
@@ -73,7 +99,7 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
     };
     const char *variables[] = {
         "AZ_BATCH_POOL_ID",
-        sandbox->config->pools[model->pool].id,
+        emulator_pool_id(fleet->emulator, model->pool),
         "AZ_BATCH_NODE_ID",
         vm->id,
         NULL,
@@ -91,6 +117,8 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
                 sandbox->claim.first_port + PORT_AGENTS);
     emulator_metadata_url(fleet->emulator, model, metadata);
     TEXT_FORMAT(log, "vm-%s.log", vm->id);
+    if (vm->by_start_task)
+        return run_start_task(fleet, model, vm, &service, boot_id_file, err);
     return supervisor_start(sandbox->dir.text, &service, err);
 }
 
@@ -120,7 +148,8 @@ static int boot(struct fleet *fleet, const struct batch_vm *model, struct error 
     TEXT_COPY(vm.id, model->id);
     TEXT_COPY(vm.boot_id, model->boot_id);
     TEXT_FORMAT(vm.channel, "vm-%u", model->serial);
-    state = state_dir(fleet, &vm);
+    vm.by_start_task = guest_has_start_task(emulator_pool_properties(fleet->emulator, model->pool));
+    state = home_of(fleet, &vm);
     boot_id_file = path_join(state.text, "boot_id");
     if (GROW(fleet->vms, fleet->capacity, fleet->count + 1) < 0)
         return error_no_memory(err);
@@ -172,16 +201,18 @@ static void on_vm_died(void *context, const struct batch_vm *model, double now)
         kill(vm->supervisor.pid, SIGCONT);
         TEMP_FAILURE_RETRY(waitpid(vm->supervisor.pid, NULL, 0));
     }
-    state = state_dir(fleet, vm);
+    state = home_of(fleet, vm);
     directory_remove(state.text);
     *vm = fleet->vms[--fleet->count];
 }
 
 static struct record record_of(const struct fleet *fleet, const struct fleet_vm *vm)
 {
-    struct path state = state_dir(fleet, vm);
+    struct path state = home_of(fleet, vm);
     struct record record;
 
+    if (vm->by_start_task)
+        state = path_join(state.text, GUEST_AGENT_DIR);
     record_load(state.text, vm->boot_id, &record, NULL);
     return record;
 }
@@ -205,6 +236,19 @@ static bool is_vm_busy(void *context, const struct batch_vm *model)
         busy = entry->d_type == DT_SOCK;
     closedir(spool);
     return busy;
+}
+
+bool fleet_look_at_start_task(void *context, const struct batch_vm *model,
+                              struct emulator_start_task *task)
+{
+    const struct fleet *fleet = context;
+    const struct fleet_vm *vm = find_by_id(fleet, model->id);
+
+    if (!vm || !vm->by_start_task)
+        return false;
+    struct path home = home_of(fleet, vm);
+    guest_look(home.text, task);
+    return true;
 }
 
 struct batch_host fleet_host(struct fleet *fleet)

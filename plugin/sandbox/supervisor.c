@@ -18,6 +18,7 @@
 #include "base/grow.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/textfile.h"
 #include "sandbox/channel.h"
 #include "sandbox/claim.h"
 #include "sandbox/family.h"
@@ -38,7 +39,8 @@ struct supervisor {
     int listener;
     int signals;
     int mailbox;
-    pid_t child; /* 0 while it is not running */
+    pid_t child;   /* 0 while it is not running */
+    bool starting; /* child is the program that starts the one in pid_file */
     bool wanted;
     bool notified;
     double not_before;
@@ -79,6 +81,7 @@ static void launch(struct supervisor *supervisor)
 
     read_mailbox(supervisor);
     supervisor->notified = false;
+    supervisor->starting = supervisor->service->pid_file != NULL;
     supervisor->not_before = clock_steady() + restart_seconds;
     child = process_fork();
     if (child == 0)
@@ -87,6 +90,42 @@ static void launch(struct supervisor *supervisor)
         log_error("cannot fork: %s", strerror(errno));
     else
         supervisor->child = child;
+}
+
+static void save_status(const struct service *service, int status)
+{
+    struct error err;
+    char text[16];
+
+    TEXT_FORMAT(text, "%d", status);
+    if (service->status_file && access(service->status_file, F_OK) < 0
+        && files_replace(service->status_file, text, 0644, &err) < 0)
+        log_error("%s", err.text);
+}
+
+/* The orphan has become this process's child. 0 if it has exited already. */
+static pid_t find_successor(const struct service *service)
+{
+    char *text = textfile_read(service->pid_file, NAME_MAX, NULL);
+    pid_t pid = text ? (pid_t)strtol(text, NULL, 10) : 0;
+
+    free(text);
+    return pid > 0 && waitpid(pid, NULL, WNOHANG) == 0 ? pid : 0;
+}
+
+static void note_exit(struct supervisor *supervisor, int status)
+{
+    const struct service *service = supervisor->service;
+    bool was_starting = supervisor->starting;
+
+    log_info("%s exited with status %d",
+             service->pid_file ? service->name : basename(service->argv[0]), status);
+    if (was_starting)
+        save_status(service, status);
+    supervisor->starting = false;
+    supervisor->child = was_starting && status == 0 ? find_successor(service) : 0;
+    if (!service->restarts || (was_starting && status != 0))
+        supervisor->wanted = false;
 }
 
 static void read_signals(struct supervisor *supervisor)
@@ -101,14 +140,9 @@ static void read_signals(struct supervisor *supervisor)
             _exit(0);
         }
     }
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid != supervisor->child)
-            continue;
-        log_info("%s exited with status %d", basename(supervisor->service->argv[0]),
-                 family_exit_status(status));
-        supervisor->child = 0;
-        supervisor->wanted = supervisor->wanted && supervisor->service->restarts;
-    }
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+        if (pid == supervisor->child)
+            note_exit(supervisor, family_exit_status(status));
 }
 
 /* True if an order is waiting. */
@@ -134,7 +168,7 @@ static bool is_ready(const struct supervisor *supervisor)
         return claim_port_is_busy(service->ready_port);
     if (service->ready_file)
         return access(service->ready_file, F_OK) == 0;
-    return !service->notifies || supervisor->notified;
+    return service->notifies ? supervisor->notified : !supervisor->starting;
 }
 
 /* The log is about to be removed with the sandbox, so its end goes into the message. */
@@ -171,6 +205,8 @@ static void end_program(struct supervisor *supervisor, int signal_number)
 {
     double deadline = clock_steady() + STOP_SECONDS;
 
+    while (supervisor->starting && supervisor->child && clock_steady() < deadline)
+        wait_for_news(supervisor, false, TICK_MILLISECONDS);
     if (supervisor->child)
         kill(supervisor->child, signal_number);
     while (supervisor->child) {
@@ -241,8 +277,10 @@ static _Noreturn void supervise(const char *dir, const struct service *service, 
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_NAME, "wp-supervisor");
     family_adopt_orphans();
-    if (leave_caller(&supervisor, dir, &err) < 0) {
+    if (leave_caller(&supervisor, dir, &err) < 0
+        || (service->prepare && service->prepare(service->context, &err) < 0)) {
         log_error("%s", err.text);
+        save_status(service, EXIT_FAILURE);
         _exit(EXIT_FAILURE);
     }
     for (;;) {

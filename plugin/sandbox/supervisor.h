@@ -25,6 +25,12 @@ struct service {
     bool notifies; /* by sd_notify */
     int ready_port;
     const char *ready_file;
+    /* For a program that only starts another, and exits. The first such exit's status is saved.
+     * After a success, the process named in pid_file is supervised in its place. */
+    const char *status_file;
+    const char *pid_file;
+    int (*prepare)(const void *context, struct error *err); /* in the supervisor; may be NULL */
+    const void *context;
 };
 
 /* dir is the sandbox's. Gives the supervisor's process id, or -1. */
