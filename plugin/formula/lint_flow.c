@@ -45,6 +45,13 @@ bool term_compares(const struct term *term)
            && term->node->operation <= TOKEN_GREATER;
 }
 
+double term_limit(const struct term *term)
+{
+    if (!term_compares(term))
+        return NAN;
+    return fmax(term_number(term->operands[0]), term_number(term->operands[1]));
+}
+
 static bool is_logic(const struct term *term)
 {
     return term_applies(term, TOKEN_AND) || term_applies(term, TOKEN_OR);

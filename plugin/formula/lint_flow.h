@@ -86,6 +86,8 @@ double term_number(const struct term *term);
 bool term_calls(const struct term *term, const char *name);
 bool term_applies(const struct term *term, enum token_kind operation);
 bool term_compares(const struct term *term);
+/* The constant that a comparison has on one side; otherwise NAN. */
+double term_limit(const struct term *term);
 /* Whether that operand only decides, as a condition does, and is no part of the amount. */
 bool term_decides_by(const struct term *term, size_t operand);
 /* The target_kind of the target that it reads or assigns, or -1. */

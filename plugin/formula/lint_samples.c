@@ -4,6 +4,12 @@
 #include "formula/lint_rules.h"
 #include "formula/number.h"
 
+struct note {
+    bool cpu_share;      /* a reading of $CPUPercent that nothing has scaled */
+    bool reads_samples;  /* GetSample is written inside it */
+    bool guards_samples; /* it helps to decide whether a GetSample is evaluated */
+};
+
 static bool is_fraction(double number)
 {
     return number > 0 && number < 1;
@@ -59,9 +65,13 @@ static void check_window(struct lint *lint, const struct term *call)
 static void check_coverage(struct lint *lint, const struct term *call, bool guards_samples)
 {
     const struct builtin *metric = call->metric;
-    bool values_used = lint->flow->from & FROM_METRIC(metric->which);
+    unsigned values = FROM_METRIC(metric->which);
+    bool mistaken = call->into == INTO_DECISION && !guards_samples && !(lint->flow->from & values);
 
-    if (call->into == 0 || values_used || (guards_samples && !(call->into & INTO_ANY_TARGET)))
+    for (int kind = 0; kind < TARGET_COUNT; kind++)
+        mistaken |=
+            (call->into & INTO_TARGET(kind)) && !(lint->flow->targets[kind]->amount_from & values);
+    if (!mistaken)
         return;
     lint_warn(lint, "coverage-as-value", call->node->where,
               "GetSamplePercent is the share of samples that exist, not the value of %s: an idle "
@@ -78,8 +88,7 @@ static bool keeps_scale(const struct term *term)
            || term_calls(term, "max") || term_calls(term, "val") || term_calls(term, "percentile");
 }
 
-/* Whether the term is a reading of $CPUPercent that nothing has scaled; known has the earlier. */
-static bool is_cpu_share(const struct term *term, const bool *known)
+static bool is_cpu_share(const struct term *term, const struct note *notes)
 {
     bool found = false;
 
@@ -94,14 +103,15 @@ static bool is_cpu_share(const struct term *term, const bool *known)
 
         if (term_decides_by(term, i) || (i > 0 && term_calls(term, "percentile")))
             continue;
-        if (!known[operand->index] && !(term_number(operand) <= 1))
+        if (!notes[operand->index].cpu_share && !(term_number(operand) <= 1))
             return false;
-        found |= known[operand->index];
+        found |= notes[operand->index].cpu_share;
     }
     return found;
 }
 
-static void check_comparison(struct lint *lint, const struct term *comparison, const bool *cpu)
+static void check_comparison(struct lint *lint, const struct term *comparison,
+                             const struct note *notes)
 {
     for (size_t side = 0; side < 2; side++) {
         const struct term *value = comparison->operands[side];
@@ -112,7 +122,7 @@ static void check_comparison(struct lint *lint, const struct term *comparison, c
                       "GetSamplePercent runs from 0 to 100, but is compared with %s",
                       formula_number_text(limit).text);
             lint_fix(lint, "compare it with %s", formula_number_text(100 * limit).text);
-        } else if (limit > 1 && cpu[value->index]) {
+        } else if (limit > 1 && notes[value->index].cpu_share) {
             lint_warn(lint, "cpu-scale", comparison->node->where,
                       "$CPUPercent runs from 0 to 1, but is compared with %s",
                       formula_number_text(limit).text);
@@ -121,26 +131,53 @@ static void check_comparison(struct lint *lint, const struct term *comparison, c
     }
 }
 
+static void find_guards(const struct flow *flow, struct note *notes)
+{
+    bool read_later = false;
+
+    for (const struct term *term = flow->last; term; term = term->previous) {
+        bool guards = notes[term->index].guards_samples || (term->stops && read_later);
+
+        read_later |= term_calls(term, "GetSample");
+        for (size_t i = 0; i < term->count; i++) {
+            notes[term->operands[i]->index].guards_samples |= guards;
+            if (i > 0 && term_decides_by(term, 0) && !term_compares(term))
+                notes[term->operands[0]->index].guards_samples |=
+                    notes[term->operands[i]->index].reads_samples;
+        }
+    }
+}
+
+static void take_notes(const struct flow *flow, struct note *notes)
+{
+    FOR_EACH_TERM (term, flow) {
+        struct note *note = &notes[term->index];
+
+        note->cpu_share = is_cpu_share(term, notes);
+        note->reads_samples = term_calls(term, "GetSample");
+        for (size_t i = 0; i < term->count && term->node->kind != NODE_NAME; i++)
+            note->reads_samples |= notes[term->operands[i]->index].reads_samples;
+    }
+    find_guards(flow, notes);
+}
+
 void lint_check_samples(struct lint *lint)
 {
-    bool *cpu = lint_notes(lint, sizeof *cpu);
-    bool guards_samples = false;
+    struct note *notes = lint_notes(lint, sizeof *notes);
 
-    if (!cpu)
+    if (!notes)
         return;
-    FOR_EACH_TERM (term, lint->flow)
-        guards_samples |= term_calls(term, "GetSample") && (term->guards & FROM_COVERAGE);
+    take_notes(lint->flow, notes);
     FOR_EACH_TERM (term, lint->flow) {
         bool method = term->metric && term->metric->kind == BUILTIN_METRIC && !term->failure;
 
-        cpu[term->index] = is_cpu_share(term, cpu);
         check_metric(lint, term);
         if (method && term_calls(term, "GetSample") && term->count > 0)
             check_window(lint, term);
         else if (method && term_calls(term, "GetSamplePercent"))
-            check_coverage(lint, term, guards_samples);
+            check_coverage(lint, term, notes[term->index].guards_samples);
         else if (term_compares(term))
-            check_comparison(lint, term, cpu);
+            check_comparison(lint, term, notes);
     }
-    free(cpu);
+    free(notes);
 }

@@ -59,6 +59,10 @@ static struct line line_of(const struct term *term, const struct growth *notes)
         lines[i] = notes[term->operands[i]->index].line;
     if (term->node->kind == NODE_NAME || term->node->kind == NODE_ASSIGN)
         return lines[0];
+    /* Keeping one node makes no difference to how a pool grows. */
+    if (term_calls(term, "max") && term->count == 2
+        && fmin(term_number(term->operands[0]), term_number(term->operands[1])) <= 1)
+        return lines[term->operands[0]->constant];
     if (term->node->kind == NODE_CHOICE)
         return (struct line){lines[1].known && lines[2].known, fmax(lines[1].slope, lines[2].slope),
                              fmax(lines[1].offset, lines[2].offset)};
@@ -74,6 +78,12 @@ static double first_growing_size(struct line line)
 /* Whether this user of a step that is too small makes up for it. */
 static bool rescues(const struct term *term, const struct growth *notes, struct line step)
 {
+    if (term->node->kind == NODE_CHOICE) {
+        const struct term *condition = term_origin(term->operands[0]);
+
+        return condition->from == FROM_SIZE
+               && term_limit(condition) >= first_growing_size(step) - 1;
+    }
     if (term_calls(term, "round"))
         return step.slope + step.offset >= 1.5;
     for (size_t i = 0; term_calls(term, "max") && i < term->count; i++) {
@@ -187,6 +197,16 @@ static bool scales(const struct term *term, size_t operand)
     return term_applies(term, TOKEN_PLUS) || term_applies(term, TOKEN_TIMES);
 }
 
+/* One kind may well set a limit to the other. */
+static bool caps(const struct term *term, size_t operand)
+{
+    for (size_t i = 0; term_calls(term, "min") && i < term->count; i++) {
+        if (i != operand && term->operands[i]->amount_from != 0)
+            return true;
+    }
+    return false;
+}
+
 static void check_crossing(struct lint *lint, enum target_kind kind)
 {
     const struct term **read = lint_notes(lint, sizeof(const struct term *));
@@ -198,7 +218,9 @@ static void check_crossing(struct lint *lint, enum target_kind kind)
         const struct term *found = NULL;
 
         for (size_t i = 0; i < term->count && !found; i++) {
-            if ((selects(term) && !term_decides_by(term, i)) || scales(term, i))
+            if (!read[term->operands[i]->index] || term_decides_by(term, i))
+                continue;
+            if (selects(term) ? !caps(term, i) : scales(term, i))
                 found = read[term->operands[i]->index];
         }
         if (term->node->kind == NODE_NAME && term_target(term) == other)

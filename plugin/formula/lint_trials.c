@@ -71,6 +71,16 @@ static bool divides_work(const struct term *term)
                    && fmin(term_number(term->operands[0]), term_number(term->operands[1])) < 1));
 }
 
+/* Whether the formula itself may choose to leave a short queue waiting. */
+static bool may_hold_back(const struct flow *flow)
+{
+    FOR_EACH_TERM (term, flow) {
+        if ((term->from & FROM_TASKS) && term_limit(term) >= 1)
+            return true;
+    }
+    return flow->from & ~(unsigned)(FROM_TASKS | FROM_COVERAGE | FROM_SIZE);
+}
+
 /* Where the target's fraction comes from; NULL if it has none. */
 static const struct term *find_fraction(const struct flow *flow, int kind, double target)
 {
@@ -83,10 +93,7 @@ static const struct term *find_fraction(const struct flow *flow, int kind, doubl
             continue;
         if (target > 0 && divides_work(term))
             return term;
-        /* Under a condition, no nodes for a short queue may be just what is wanted. */
-        if (rounds && !(term->guards & ~(unsigned)FROM_COVERAGE)
-            && !(flow->targets[kind]->from & ~flow->targets[kind]->amount_from & FROM_CALENDAR)
-            && divides_work(term_origin(term->operands[0])))
+        if (rounds && divides_work(term_origin(term->operands[0])) && !may_hold_back(flow))
             return term;
     }
     return target > 0 ? flow->targets[kind] : NULL;
@@ -162,8 +169,8 @@ static void check_guard(struct lint *lint, const struct trial *trial)
             continue;
         lint_warn(lint, "unguarded-sample", term->node->where,
                   "the guard does not cover this window: the whole formula fails on a pool with "
-                  "%zu samples",
-                  trial->history);
+                  "%zu sample%s",
+                  trial->history, trial->history == 1 ? "" : "s");
         lint_fix(lint, "read the window only if GetSamplePercent of the same window reaches the "
                        "percent that GetSample needs, which is 70 unless you give one");
     }

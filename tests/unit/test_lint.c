@@ -113,6 +113,9 @@ Test(lint, growth_lost_to_truncation)
     finds("truncated-growth", D " = " SIZE " + " SIZE " / 10");
     finds("truncated-growth", D " = " SIZE " * (" CPU " > 0.7 ? 1.1 : 0.9)");
     finds("truncated-growth", D " = round(" SIZE " * 1.2)");
+    finds("truncated-growth", D " = max(1, " SIZE ") * 1.1");
+    finds("truncated-growth", D " = " SIZE " > 0 ? " SIZE " * 1.1 : 1");
+    clean(D " = " SIZE " < 10 ? " SIZE " + 1 : " SIZE " * 1.1");
     clean(D " = ceil(" SIZE " * 1.1)");
     clean(D " = " SIZE " * 1.1 + 1");
     clean(D " = max(" SIZE " + 1, " SIZE " * 1.1)");
@@ -128,6 +131,8 @@ Test(lint, fraction_of_a_node)
     finds("fractional-target", "t = " TASKS "; n = t * 0.5;" S " = t > 0 ? min(n, 9) : 0");
     finds("fractional-target", D " = floor(" TASKS " / 4)");
     finds("fractional-target", D " = 0.5");
+    finds("fractional-target", "t = " TASKS ";" D " = t > 0 ? floor(t / 4) : 0");
+    clean("t = " TASKS "; n = floor((t + 3) / 4);" D " = t >= 5 ? n : 0");
     clean(D " = ceil(" TASKS " / 4)");
     clean(D " = (" TASKS " + 3) / 4");
     clean(D " = floor((" TASKS " + 3) / 4)");
@@ -146,6 +151,10 @@ Test(lint, coverage)
     finds("percent-as-fraction unguarded-sample", WINDOW D " = " COVERAGE " < 0.7 ? 1 : " MEAN);
     finds("percent-as-fraction",
           WINDOW D " = " COVERAGE " < 70 ? 1 : avg($PendingTasks.GetSample(w, 0.7))");
+    finds("coverage-as-value", WINDOW D " = " TASKS " > 0 ? " COVERAGE " : 0");
+    finds("coverage-as-value", WINDOW "t = " COVERAGE " < 70 ? 1 : " MEAN ";" D
+                                      " = $CPUPercent.GetSamplePercent(w) > 80 ? t + 1 : t");
+    clean(WINDOW "$CPUPercent.GetSamplePercent(w) < 70 ? stop() : 0;" D " = " MEAN);
     clean(WINDOW D " = " COVERAGE " / 100 < 0.7 ? 1 : " MEAN);
     clean(WINDOW D " = $CPUPercent.GetSamplePercent(w) < 70 ? 1 : " MEAN);
 }
@@ -174,6 +183,7 @@ Test(lint, one_kind_from_the_other)
     finds("crossed-targets", D " = 0; t = " TASKS ";" S " = t > 0 ? t : " D " / 2");
     clean("t = " TASKS ";" D " = min(t, 2);" S " = t - " D);
     clean(D " = min(" TASKS ", 2);" S " = " D " * 3");
+    clean(S " = min(" TASKS ", " SIZE " * 4)");
     clean(S " = max(0, " TASKS " - " SIZE ")");
     clean(S " = " TASKS ";" D " = max(0, " S " - $CurrentLowPriorityNodes)");
     clean(S " = " SIZE " > 0 ? " TASKS " : 0");
