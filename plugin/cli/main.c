@@ -22,6 +22,8 @@ static const struct command {
     {"formula", cli_formula, "lint, evaluate, replay or show autoscale formulas"},
     {"events", cli_events, "show what has happened, or follow it"},
     {"cost", cli_cost, "show VM-hours and money by array, day, job or user"},
+    {"metrics", cli_metrics, "print the daemon's metrics for Prometheus"},
+    {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
     {"pin", cli_pin, "keep a VM for debugging"},
     {"unpin", cli_unpin, "let a pinned VM go again"},
     {"release", cli_release, "remove one VM"},

@@ -3,5 +3,6 @@ warmpool_SOURCES += \
 	plugin/cli/bill_print.c plugin/cli/bill_print.h \
 	plugin/cli/cost.c \
 	plugin/cli/events.c \
+	plugin/cli/metrics.c \
 	plugin/cli/tenancy.c plugin/cli/tenancy.h \
 	plugin/cli/history.c plugin/cli/history.h

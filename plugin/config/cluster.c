@@ -126,6 +126,8 @@ void config_read_cluster(struct reader *reader, struct config *config)
     config->agent_address = read_address(reader, "WarmPool.AgentAddress", "0.0.0.0");
     config->agent_port = DEFAULT_AGENT_PORT;
     reader_integer(reader, "WarmPool.AgentPort", 1, PORT_LIMIT, &config->agent_port);
+    config->metrics_address = read_address(reader, "WarmPool.MetricsAddress", "127.0.0.1");
+    reader_integer(reader, "WarmPool.MetricsPort", 1, PORT_LIMIT, &config->metrics_port);
     config->munge_socket = read_socket(reader, "WarmPool.MungeSocket", NULL);
     config->placeholder_address =
         read_address(reader, "WarmPool.PlaceholderAddress", "127.255.255.255");

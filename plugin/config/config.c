@@ -219,6 +219,7 @@ void config_destroy(struct config *config)
     free(config->store_path);
     free(config->socket_path);
     free(config->agent_address);
+    free(config->metrics_address);
     free(config->munge_socket);
     free(config->placeholder_address);
     config_clear_node(&config->node);

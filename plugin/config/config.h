@@ -120,6 +120,8 @@ struct config {
     char *socket_path;
     char *agent_address; /* numeric; where the daemon listens for agents */
     int agent_port;
+    char *metrics_address;     /* numeric */
+    int metrics_port;          /* 0: no metrics over HTTP */
     char *munge_socket;        /* NULL: libmunge's default */
     char *placeholder_address; /* numeric; the NodeAddr of a name that has no VM */
     struct node_config node;

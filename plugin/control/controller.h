@@ -48,6 +48,13 @@ struct plan {
     bool report_changed; /* beyond figures that merely age */
 };
 
+/* What has happened in one array since the controller was made. */
+struct array_tally {
+    uint64_t deliveries;
+    uint64_t rebinds;
+    uint64_t preemptions;
+};
+
 struct controller;
 
 /* config is borrowed. `now` is on a clock that never jumps, here and below. */
@@ -70,6 +77,8 @@ const char *controller_vm_address(struct controller *controller, size_t pool, co
 
 /* Whether Slurm and every pool have been read or have failed to be, and the first holds placed. */
 bool controller_ready(const struct controller *controller);
+
+struct array_tally controller_tally(const struct controller *controller, size_t array);
 
 /* Fill an empty report; the caller clears it. Save it before carrying out a removal. */
 int controller_report(const struct controller *controller, struct report *report,

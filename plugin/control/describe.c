@@ -154,6 +154,11 @@ static void fill_array_row(const struct array *array, struct array_row *row)
     TEXT_COPY(row->problem, array->problem);
 }
 
+struct array_tally controller_tally(const struct controller *c, size_t array)
+{
+    return c->arrays[array].tally;
+}
+
 int controller_report(const struct controller *c, struct report *report, struct error *err)
 {
     const struct config *config = c->config;

@@ -104,6 +104,7 @@ static void take_listed(struct controller *c, struct pool *pool, const struct cl
         if (!vm)
             return;
         vm->seen_booting = pool->readings > 0 || listed->state == CLOUD_VM_BOOTING;
+        pool->array->tally.deliveries += vm->seen_booting;
         vm_explain(c, vm, "a %s VM of pool %s", vm_kind_name(listed->kind), pool->id);
     }
     update(c, vm, listed);

@@ -55,6 +55,7 @@ static void point_at_nothing(struct controller *c, const struct name *name)
 
 void name_assign(struct controller *c, struct name *name, struct vm *vm)
 {
+    name->array->tally.rebinds += vm->had_name;
     vm_bind(vm, name, BOND_RESERVED);
     vm->idle_since = name->view->allocated ? 0 : c->now;
     vm_explain(c, vm, "serves %s", name->text);

@@ -46,6 +46,7 @@ struct vm {
 
     struct name *name;
     enum bond bond;
+    bool had_name;
     uint32_t start;
     int start_count; /* of slurmd under this name, without Slurm taking note */
     double started_at;
@@ -234,6 +235,7 @@ struct array {
     int node_cpus;
     long node_memory_mb;
     double observed_at;
+    struct array_tally tally;
 
     struct samples samples;
     struct demand demand;

@@ -120,6 +120,7 @@ void vm_bind(struct vm *vm, struct name *name, enum bond bond)
 {
     vm->name = name;
     vm->bond = bond;
+    vm->had_name = true;
     vm->start_count = 0;
     name->vm = vm;
 }
@@ -171,8 +172,10 @@ void vm_condemn(struct controller *c, struct vm *vm, const char *format, ...)
         return;
     vm->condemned = true;
     if (vm->cloud.kind == VM_SPOT
-        && (vm->cloud.state == CLOUD_VM_PREEMPTED || vm->agent.evict_at > 0))
+        && (vm->cloud.state == CLOUD_VM_PREEMPTED || vm->agent.evict_at > 0)) {
         vm->pool->array->preempted++;
+        vm->pool->array->tally.preemptions++;
+    }
     va_start(args, format);
     explain(c, vm, true, format, args);
     va_end(args);

@@ -9,6 +9,7 @@ warmpoold_SOURCES = \
 	plugin/daemon/hosts.c plugin/daemon/hosts.h \
 	plugin/daemon/lock.c plugin/daemon/lock.h \
 	plugin/daemon/main.c \
+	plugin/daemon/metrics.c plugin/daemon/metrics.h \
 	plugin/daemon/orders.c plugin/daemon/orders.h \
 	plugin/daemon/prologs.c plugin/daemon/prologs.h \
 	plugin/daemon/records.c plugin/daemon/records.h \

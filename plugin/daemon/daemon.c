@@ -10,6 +10,7 @@
 #include "daemon/agents.h"
 #include "daemon/alerts.h"
 #include "daemon/cloud.h"
+#include "daemon/metrics.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
 
@@ -95,6 +96,7 @@ static void step(int fd, short what, void *context)
     cloud_lend_news(daemon->cloud, &observation);
     agents_lend_news(daemon->agents, &observation);
     int rc = controller_step(daemon->controller, &observation, began, &plan, &err);
+    metrics_count(daemon->metrics, &observation, &plan);
     cloud_drop_news(daemon->cloud);
     agents_drop_news(daemon->agents);
     daemon->stepped_at = clock_steady();

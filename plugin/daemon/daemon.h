@@ -20,6 +20,7 @@ struct daemon {
     struct agents *agents;
     struct alerts *alerts;
     struct cloud *cloud;
+    struct metrics *metrics;
     struct prologs *prologs;
     struct records *records;
 

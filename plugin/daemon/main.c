@@ -19,6 +19,7 @@
 #include "daemon/daemon.h"
 #include "daemon/lint_log.h"
 #include "daemon/lock.h"
+#include "daemon/metrics.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
 #include "daemon/reload.h"
@@ -190,6 +191,7 @@ static int start(struct process *process, bool standby, struct error *err)
         || !(daemon->controller = controller_create(config, clock_steady(), err))
         || !(daemon->records = records_create(daemon, err))
         || !(daemon->alerts = alerts_create(daemon, err))
+        || !(daemon->metrics = metrics_create(daemon, err))
         || !(daemon->prologs = prologs_create(daemon, err))
         || !(daemon->agents = agents_create(daemon, settings.slurmd_user, err))
         || !(process->control = control_server_create(daemon->base, config->socket_path,
@@ -219,6 +221,7 @@ static bool tear_down(struct process *process)
     for (size_t i = 0; i < process->event_count; i++)
         event_free(process->events[i]);
     control_server_destroy(process->control);
+    metrics_destroy(daemon->metrics);
     prologs_destroy(daemon->prologs);
     agents_destroy(daemon->agents);
     alerts_destroy(daemon->alerts);

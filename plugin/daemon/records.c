@@ -102,7 +102,7 @@ void records_destroy(struct records *records)
     free(records);
 }
 
-static int make_report(const struct records *records, struct report *report, struct error *err)
+int records_make_report(const struct records *records, struct report *report, struct error *err)
 {
     const struct slurm_reading *slurm = &records->daemon->slurm;
 
@@ -131,7 +131,7 @@ void records_save(struct records *records)
     double began = clock_steady();
     struct report report = {0};
     struct error err;
-    int rc = make_report(records, &report, &err);
+    int rc = records_make_report(records, &report, &err);
 
     report.store_problem[0] = '\0';
     if (rc < 0 || save(records, &report, &err) < 0) {
@@ -156,7 +156,8 @@ const char *records_report_json(struct records *records)
     if (records->json && began < records->json_good_until)
         return records->json;
     free(records->json);
-    records->json = make_report(records, &report, NULL) == 0 ? report_to_json(&report) : NULL;
+    records->json =
+        records_make_report(records, &report, NULL) == 0 ? report_to_json(&report) : NULL;
     report_clear(&report);
     records->json_good_until = began + fmin(2, pause_per_cost * (clock_steady() - began));
     return records->json;

@@ -55,7 +55,8 @@ static bool same_connections(const struct config *a, const struct config *b)
            && same_text(a->batch_ca_file, b->batch_ca_file) && same_text(a->state_dir, b->state_dir)
            && same_text(a->socket_path, b->socket_path)
            && same_text(a->agent_address, b->agent_address) && a->agent_port == b->agent_port
-           && same_text(a->munge_socket, b->munge_socket)
+           && same_text(a->metrics_address, b->metrics_address)
+           && a->metrics_port == b->metrics_port && same_text(a->munge_socket, b->munge_socket)
            && same_text(a->placeholder_address, b->placeholder_address);
 }
 

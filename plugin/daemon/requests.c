@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/daemon.h"
+#include "daemon/metrics.h"
 #include "daemon/orders.h"
 #include "daemon/prologs.h"
 #include "daemon/records.h"
@@ -60,6 +61,9 @@ void requests_handle(struct control_request *request, const char *verb, const ch
     if (text_equal(verb, CONTROL_REPORT)) {
         if (!refused_as_early(daemon, request))
             send_report(daemon, request);
+    } else if (text_equal(verb, CONTROL_METRICS)) {
+        if (!refused_as_early(daemon, request))
+            metrics_answer(daemon->metrics, request);
     } else if (orders_answer_question(daemon, request, verb, argument)) {
         return;
     } else if (!privileged) {

@@ -21,6 +21,7 @@
 #define CONTROL_RESUME_FAIL "resume-fail" /* HOSTLIST */
 #define CONTROL_PROLOG "prolog"           /* JOBID SECONDS HOSTLIST; answered later */
 #define CONTROL_REPORT "report"           /* the body is JSON */
+#define CONTROL_METRICS "metrics"         /* the body is in Prometheus's text format */
 #define CONTROL_WHY "why"                 /* SUBJECT; the body is a JSON list of statements */
 #define CONTROL_PLAN "plan"               /* [ARRAY]; likewise */
 

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libreportwire.a
-libreportwire_a_SOURCES = plugin/wire/report_json.c plugin/wire/report_json.h
+libreportwire_a_SOURCES = plugin/wire/report_json.c plugin/wire/report_json.h \
+	plugin/wire/metrics_text.c plugin/wire/metrics_text.h
 
 unit_tests += tests/unit/test_report_json
 tests_unit_test_report_json_SOURCES = tests/unit/test_report_json.c tests/unit/sample_report.h
