@@ -23,7 +23,6 @@ static const struct command {
     {"events", cli_events, "show what has happened, or follow it"},
     {"cost", cli_cost, "show VM-hours and money by array, day, job or user"},
     {"metrics", cli_metrics, "print the daemon's metrics for Prometheus"},
-    {"formula", cli_formula, "evaluate an autoscale formula, or show those in use"},
     {"pin", cli_pin, "keep a VM for debugging"},
     {"unpin", cli_unpin, "let a pinned VM go again"},
     {"release", cli_release, "remove one VM"},

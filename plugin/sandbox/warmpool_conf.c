@@ -83,6 +83,7 @@ static bool is_reserved(const struct attribute *attribute)
            && !has_prefix(attribute->key, PREFIX "SubscriptionId")
            && !has_prefix(attribute->key, PREFIX "NodeMungeKeyFile")
            && !has_prefix(attribute->key, PREFIX "ResolveNames")
+           && !has_prefix(attribute->key, PREFIX "MetricsPort")
            && !has_prefix(attribute->key, PREFIX "PlaceholderAddress");
 }
 

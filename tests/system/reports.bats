@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# `warmpool cost`, `events` and the terminal's view of `status` and `nodes`, on a recorded store.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    cases=$BATS_TEST_DIRNAME/../cases
+    mkdir state
+    cat "$cases"/store-{format-1,costs}.sql | sqlite3 state/warmpool.db
+    export WARMPOOL_CONF=$PWD/warmpool.conf LC_ALL=C.UTF-8 TERM=xterm
+    unset NO_COLOR
+    cat >warmpool.conf <<EOF
+[cluster demo]
+WarmPool.BatchEndpoint = http://127.0.0.1:1
+WarmPool.BatchAccount = demo
+WarmPool.BatchKeyFile = $PWD/absent.key
+WarmPool.StateDir = $PWD/state
+WarmPool.Socket = $PWD/sock
+    [[nodearray htc]]
+    MaxCount = 16
+    WarmPool.Pools = htc-a, htc-b
+    WarmPool.PricePerHour = 99
+    WarmPool.SpotPricePerHour = 9
+    WarmPool.MaxSpendPerDay = 50
+    [[nodearray gpu]]
+    MaxCount = 2
+    WarmPool.Pools = gpu-a
+EOF
+}
+
+teardown() {
+    [[ -z ${follower:-} ]] || kill "$follower"
+}
+
+# costs FILTER [OPTION]...
+costs() {
+    warmpool cost --json --since 2023-11-14 "${@:2}" 2>/dev/null | jq -c "$1"
+}
+
+subjects() {
+    warmpool events --json "$@" | jq -r 'map(.subject) | join(" ")'
+}
+
+refused() {
+    run -2 --separate-stderr warmpool "${@:2}"
+    [[ $stderr == *"$1"* && -z $output ]]
+}
+
+# on_terminal WIDTH COMMAND
+on_terminal() {
+    script -qc "COLUMNS=$1 $2 2>/dev/null" /dev/null </dev/null | tr -d '\r'
+}
+
+# appears FILE TEXT [COUNT]
+appears() {
+    local deadline=$((SECONDS + 120))
+    until (($(grep -c -- "$2" "$1") >= ${3:-1})); do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.1
+    done
+}
+
+@test "cost splits time by day, kind and use, at the prices of the time" {
+    [ "$(costs '[.rows[] | [.day, .array, .kind, .vm_hours, .cost]]')" = \
+        '[["2023-11-14","gpu","dedicated",1,null],["2023-11-14","htc","dedicated",2,2],["2023-11-14","htc","spot",1,0.25],["2023-11-15","htc","dedicated",2,3]]' ]
+    [ "$(costs '.total | [.busy_seconds, .idle_seconds, .booting_seconds, .leaving_seconds]')" = \
+        '[16200,1800,1800,1800]' ]
+    [ "$(costs '.total | [.busy_cost, .idle_cost, .booting_cost, .leaving_cost]')" = \
+        '[3,0.75,0.5,1]' ]
+    [ "$(costs '.total | [.spot_savings, .boots, .boots_avoided, .unpriced_seconds]')" = \
+        '[0.75,3,1,3600]' ]
+}
+
+@test "cost keeps to a period and an array" {
+    [ "$(costs '[.rows[] | [.kind, .cost]]' --by kind --array HTC)" = \
+        '[["dedicated",5],["spot",0.25]]' ]
+    [ "$(costs '.total | [.vm_hours, .cost, .boots]' --since '2023-11-15 00:30' \
+        --until 2023-11-15T02:30+01:00)" = '[1,1.5,0]' ]
+    [ "$(costs '[.rows[].job]' --by job --array gpu)" = '[5]' ]
+    [ "$(costs .rows --since 1h)" = '[]' ]
+}
+
+@test "cost divides a shared node among its jobs, and adds them up for each user" {
+    [ "$(costs '[.rows[] | [.job, .vm_hours, .cost]]' --by job)" = \
+        '[[1,1.25,1.25],[2,0.75,0.75],[3,0.25,0.25],[4,1.25,0.75],[5,1,null]]' ]
+    [ "$(costs '[.rows[] | [.user, .jobs, .vm_hours, .cost]]' --by user)" = \
+        '[["root",3,2.5,1.5],["999999",2,2,1.5]]' ]
+}
+
+@test "cost says how to set prices, and where its figures end" {
+    run -0 --separate-stderr warmpool cost --since 2023-11-14 --array gpu
+    [[ ${lines[2]} =~ ^2023-11-14\ +gpu\ +dedicated\ +1.00\ +1.00\ .*\ -$ ]]
+    [[ $output == *"1.00 VM-hours had no price"*WarmPool.PricePerHour* ]]
+    [[ $stderr == *"last saved at 2023-11-15T02:00:00Z"* ]]
+}
+
+@test "a job's name can disturb neither a spreadsheet nor a terminal" {
+    run -0 --separate-stderr warmpool cost --since 2023-11-14 --by job --csv
+    [ "${lines[0]}" = job,user,name,vm_hours,cost,billed_seconds,unpriced_seconds,spot_savings ]
+    echo "$output" >jobs.csv
+    [ "$(sqlite3 :memory: '.import --csv jobs.csv t' 'SELECT name FROM t WHERE job = 2')" = \
+        "'=HYPERLINK(\"x\"),b;'-1" ]
+    for format in --csv --json --by=job; do
+        [[ $(warmpool cost --since 2023-11-14 --by job $format) == *'a?[2J ?'* ]]
+    done
+    [[ $(warmpool events 41) == *'note: ?[2J ?' ]]
+}
+
+@test "wrong usage is named" {
+    refused "not 'month'" cost --by day,month
+    refused "stand alone" cost --by job,day
+    refused "not both" cost --csv --json
+    refused "period is empty" cost --since today --until yesterday
+    refused "not '2023-02-30'" cost --until 2023-02-30
+    refused "such as 2h" events --since 2023
+    refused "--last" events --last 0
+    refused "subject is empty" events ''
+    refused "--watch" status --watch 0
+}
+
+@test "events finds a subject in host lists and in sentences" {
+    [ "$(subjects htc-1)" = "vm-1 htc-[1-4,9]" ]
+    [ "$(subjects htc-3)" = "htc-[1-4,9]" ]
+    [ "$(subjects htc-5)" = "" ]
+    [ "$(subjects 4)" = "job 4" ]
+    [ "$(subjects --array GPU)" = "gpu-1" ]
+    [ "$(subjects --since 2023-11-14T23:00 --array htc)" = "job 4 job 41" ]
+    [ "$(subjects --last 2)" = "job 41 gpu-1" ]
+    [ "$(warmpool events htc-10)" = \
+        "2023-11-14T22:32:00Z warning: htc-10: lost its VM: it was preempted" ]
+}
+
+@test "events --follow outlives the store, and repeats nothing" {
+    warmpool events --follow --last 1 --json >seen 2>said 3>&- &
+    follower=$!
+    appears seen gpu-1
+    sqlite3 -cmd '.timeout 60000' state/warmpool.db \
+        "INSERT INTO events VALUES (NULL, 1800000000, 'htc', 'added', 'x', 0)"
+    appears seen added
+    rm state/warmpool.db
+    appears said 'waiting for it'
+    sqlite3 new.db <"$cases/store-format-1.sql"
+    sqlite3 new.db "INSERT INTO events VALUES (NULL, 1800000001, 'htc', 'anew', 'x', 0)"
+    mv new.db state/warmpool.db
+    appears seen anew
+    [ "$(jq -r .subject seen | xargs)" = "gpu-1 added anew" ]
+}
+
+@test "status notes an administrator's orders, and gives a removal time" {
+    sqlite3 state/warmpool.db "
+        UPDATE arrays SET paused = 1, prewarm = 3, spent_today = 12.5,
+            prewarm_until = (SELECT time + 600 FROM report) WHERE name = 'htc';
+        UPDATE arrays SET over_budget = 1, spent_today = 7 WHERE name = 'gpu';
+        UPDATE pools SET retired = 1, leaving_since = (SELECT time - 60 FROM report)
+            WHERE id = 'htc-b';
+        UPDATE nodes SET pinned = 1 WHERE name = 'htc-2'"
+    run -1 --separate-stderr warmpool status
+    [[ $output == *"paused for array htc"*"3 VMs warm for another 10m00s"*"12.50 of"*"50.00"* ]]
+    [[ $output == *"htc-b is retired"*"1 VM is pinned"*"gpu has spent 7.00"* ]]
+    [[ $output != *"been leaving"* ]]
+    [ "$(warmpool status --json | jq '.notes | length')" = 5 ]
+    [ "$(warmpool nodes --json | jq -r '.[] | select(.pinned) | .name')" = htc-2 ]
+    [[ $(warmpool nodes htc-2) == *idle,pinned* ]]
+}
+
+@test "status --watch goes on while the daemon is down" {
+    warmpool status --watch 1 >seen 2>/dev/null 3>&- &
+    follower=$!
+    appears seen '^ARRAY' 2
+    run ! grep -q $'\e' seen
+}
+
+@test "reports fit a terminal, and say what they leave out" {
+    sqlite3 state/warmpool.db "UPDATE nodes SET reason = printf('%.100c', '語')"
+    for width in 50 80; do
+        for command in nodes status events 'cost --since 2023-11-14' \
+            'cost --since 2023-11-14 --by job'; do
+            on_terminal $width "NO_COLOR=1 warmpool $command" >shown
+            [[ -s shown && $(wc -L <shown) -le $width ]]
+        done
+    done
+    [[ $(on_terminal 80 'warmpool nodes') == *"語.."*"No room for ARRAY"* ]]
+    [[ $(COLUMNS=50 warmpool nodes) == *ARRAY*ADDRESS* ]]
+}
+
+@test "colour is for terminals only, and never under NO_COLOR" {
+    for command in nodes status events; do
+        [[ $(on_terminal 80 "warmpool $command") == *$'\e['* ]]
+        [[ $(on_terminal 80 "NO_COLOR=1 warmpool $command") != *$'\e'* ]]
+        [[ $(warmpool $command) != *$'\e'* ]]
+    done
+}
+
+@test "the example alert rules are valid, and fire" {
+    command -v promtool || skip "promtool is not installed"
+    promtool check rules "$cases/../../etc/prometheus-alerts.yml"
+    promtool test rules "$cases/prometheus-alerts-test.yml"
+}
