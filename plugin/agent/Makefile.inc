@@ -20,7 +20,7 @@ sbin_PROGRAMS += warmpool-agent
 warmpool_agent_SOURCES = plugin/agent/main.c
 warmpool_agent_LDADD = $(agent_libraries)
 
-dist_sbin_SCRIPTS = scripts/warmpool-start-task
+dist_sbin_SCRIPTS = scripts/warmpool-prepare-image scripts/warmpool-start-task
 
 unit_tests += tests/unit/test_agent
 tests_unit_test_agent_SOURCES = tests/unit/test_agent.c
