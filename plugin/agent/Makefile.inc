@@ -25,3 +25,11 @@ dist_sbin_SCRIPTS = scripts/warmpool-prepare-image scripts/warmpool-start-task
 unit_tests += tests/unit/test_agent
 tests_unit_test_agent_SOURCES = tests/unit/test_agent.c
 tests_unit_test_agent_LDADD = $(agent_libraries) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_hosts
+tests_unit_test_hosts_SOURCES = tests/unit/test_hosts.c plugin/daemon/host_table.c
+tests_unit_test_hosts_LDADD = $(agent_libraries) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_start_task
+tests_unit_test_start_task_SOURCES = tests/unit/test_start_task.c
+tests_unit_test_start_task_LDADD = libconfig.a libtemplate.a libformula.a libbase.a $(CRITERION_LIBS)

@@ -5,6 +5,7 @@
 
 #include "agent/eviction.h"
 #include "base/text.h"
+#include "wire/agent_hosts.h"
 #include "wire/agent_message.h"
 
 static void require(bool condition)
@@ -48,6 +49,22 @@ static void check_reply(const char *text)
     free(written);
 }
 
+static void check_hosts(const char *text)
+{
+    char nonce[AGENT_NONCE_SIZE];
+    struct hosts_request request;
+    struct hosts_page page;
+
+    if (hosts_request_read(text, &request, nonce, NULL) == 0)
+        require(hosts_is_request(text) && request.seen.change >= 0);
+    if (hosts_page_read(text, "n", &page, NULL) < 0)
+        return;
+    for (size_t i = 0; i < page.count; i++)
+        require(!strpbrk(page.entries[i].name, " #\n")
+                && !strpbrk(page.entries[i].address, " #\n"));
+    free(page.entries);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
@@ -56,6 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(text != NULL);
     check_report(text);
     check_reply(text);
+    check_hosts(text);
     if (eviction_read(text, "vm", 0, &notice, NULL) == 0)
         require(notice.seconds_left >= 0);
     free(text);

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "agent/uplink.h"
 #include "base/buf.h"
 #include "base/clock.h"
 #include "base/grow.h"
@@ -158,7 +159,14 @@ static void on_hung_up(struct agent_call *call, void *context)
 static void serve(uid_t trusted, double timeout)
 {
     struct agent_server_options options = {
-        "127.0.0.1", 0, rig.socket, &trusted, 1, timeout, on_report, on_hung_up, &rig,
+        .address = "127.0.0.1",
+        .munge_socket = rig.socket,
+        .uids = &trusted,
+        .uid_count = 1,
+        .request_timeout = timeout,
+        .report = on_report,
+        .hung_up = on_hung_up,
+        .context = &rig,
     };
     struct error err;
 
@@ -191,6 +199,108 @@ static void tear_down(void)
 }
 
 TestSuite(agent_server, .init = set_up, .fini = tear_down, .timeout = 120);
+
+/* The agent's end, against the rig's server. */
+static struct {
+    struct endpoint controllers[3];
+    int orders;
+    struct error problem;
+} agent;
+
+static char *compose_report(const char *nonce, void *context)
+{
+    (void)context;
+    return agent_report_write(&(struct agent_report){.pool = "p", .vm = "v", .boot_id = "b"},
+                              nonce);
+}
+
+static int take_order(const char *message, const char *nonce, void *context, struct error *err)
+{
+    struct agent_reply reply;
+
+    (void)context;
+    agent.orders++;
+    return agent_reply_read(message, nonce, &reply, err);
+}
+
+static void note_problem(const char *problem, void *context)
+{
+    (void)context;
+    TEXT_COPY(agent.problem.text, problem);
+}
+
+static struct uplink *call(const int *ports, size_t count, const struct agent_seal *seal)
+{
+    const struct uplink_options options = {
+        .controllers = agent.controllers,
+        .controller_count = count,
+        .seal = seal,
+        .purpose = "report to",
+        .compose = compose_report,
+        .take = take_order,
+        .failed = note_problem,
+    };
+
+    for (size_t i = 0; i < count; i++)
+        agent.controllers[i] = (struct endpoint){.host = "127.0.0.1", .port = ports[i]};
+    return uplink_create(rig.base, &options);
+}
+
+/* Bound, so that nobody else has it, but not listening. */
+static int reserve_port(int *fd)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof address;
+
+    *fd = socket(AF_INET, SOCK_STREAM, 0);
+    cr_assert(bind(*fd, (void *)&address, size) == 0
+              && getsockname(*fd, (void *)&address, &size) == 0);
+    return ntohs(address.sin_port);
+}
+
+static void answer_report(int number)
+{
+    UNTIL(rig.reports == number);
+    agent_call_answer(rig.call, &(struct agent_order){.name = "htc-1"});
+}
+
+Test(agent_server, the_agent_passes_a_dead_controller_and_fails_over_to_a_backup)
+{
+    struct agent_server *primary = rig.server;
+    int dead;
+
+    rig.server = NULL;
+    serve(geteuid(), 600);
+    const int ports[] = {reserve_port(&dead), agent_server_port(primary),
+                         agent_server_port(rig.server)};
+    struct uplink *uplink = call(ports, COUNT_OF(ports), rig.seal);
+
+    answer_report(1);
+    UNTIL(rig.reports == 2);
+    agent_server_destroy(primary); /* with a call open */
+    answer_report(3);
+    UNTIL(agent.orders == 2);
+    cr_expect_str_empty(agent.problem.text, "one controller always answered");
+    uplink_destroy(uplink);
+    close(dead);
+}
+
+Test(agent_server, the_agent_rejects_a_reply_from_the_wrong_user)
+{
+    uid_t other = geteuid() + 1;
+    struct agent_seal *seal = agent_seal_create(rig.socket, &other, 1, NULL);
+    int dead;
+    const int ports[] = {agent_server_port(rig.server), reserve_port(&dead)};
+    struct uplink *uplink = call(ports, COUNT_OF(ports), seal);
+
+    answer_report(1);
+    UNTIL(agent.problem.text[0]);
+    cr_expect_eq(agent.orders, 0);
+    cr_expect(strstr(agent.problem.text, "which is not trusted"), "%s", agent.problem.text);
+    uplink_destroy(uplink);
+    agent_seal_destroy(seal);
+    close(dead);
+}
 
 static int dial_from(int fd, const char *source)
 {
