@@ -9,6 +9,9 @@ static const struct subcommand {
     int (*run)(struct cli *cli, int argc, char **argv);
     const char *summary;
 } subcommands[] = {
+    {"create", cli_pool_create, "make the arrays' pools"},
+    {"adopt", cli_pool_adopt, "take over a pool that was made elsewhere"},
+    {"release", cli_pool_release, "give a pool up, and undo its adoption"},
     {"retire", cli_pool_retire, "buy no more from a pool, and remove its VMs as they come free"},
     {0},
 };

@@ -4,6 +4,10 @@
 
 #include "cli/cli.h"
 
+int cli_pool_create(struct cli *cli, int argc, char **argv);
+int cli_pool_adopt(struct cli *cli, int argc, char **argv);
+int cli_pool_release(struct cli *cli, int argc, char **argv);
+
 int cli_pool_retire(struct cli *cli, int argc, char **argv);
 
 #endif

@@ -1,14 +1,19 @@
 # Needs libbase.a, libcurl, libevent, json-c and libcrypto.
 noinst_LIBRARIES += libcloud.a
 libcloud_a_SOURCES = \
+	plugin/cloud/batch_admin.c plugin/cloud/batch_admin.h \
 	plugin/cloud/batch_client.c plugin/cloud/batch_client.h \
 	plugin/cloud/batch_provider.c plugin/cloud/provider.h \
 	plugin/cloud/batch_reply.c plugin/cloud/batch_reply.h \
 	plugin/cloud/entra.c plugin/cloud/entra.h \
-	plugin/cloud/secret_file.c plugin/cloud/secret_file.h \
-	plugin/cloud/start_task_log.c plugin/cloud/start_task_log.h \
 	plugin/cloud/http.c plugin/cloud/http.h \
-	plugin/cloud/sharedkey.c plugin/cloud/sharedkey.h
+	plugin/cloud/json_tree.c plugin/cloud/json_tree.h \
+	plugin/cloud/pool_arm.c \
+	plugin/cloud/pool_parts.c plugin/cloud/pool_parts.h \
+	plugin/cloud/pool_spec.c plugin/cloud/pool_spec.h \
+	plugin/cloud/secret_file.c plugin/cloud/secret_file.h \
+	plugin/cloud/sharedkey.c plugin/cloud/sharedkey.h \
+	plugin/cloud/start_task_log.c plugin/cloud/start_task_log.h
 
 cloud_test_fixture = tests/unit/cloud_fixture.c tests/unit/cloud_fixture.h
 cloud_test_libs = libcloud.a libemulator.a libmodel.a libbase.a \

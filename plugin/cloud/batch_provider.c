@@ -12,8 +12,6 @@
 #include "cloud/provider.h"
 #include "cloud/start_task_log.h"
 
-#define POOL_ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-
 /* A stuck removal locks the pool until its timeout, so it gets the shortest that Batch allows. */
 #define REMOVAL_TIMEOUT "PT5M"
 #define RESIZE_TIMEOUT "PT15M"
@@ -48,12 +46,8 @@ struct provider {
 static struct operation *operation_create(struct provider *provider, const char *pool,
                                           provider_done_f *done, void *context, struct error *err)
 {
-    size_t len = strspn(pool, POOL_ID_CHARACTERS);
-
-    if (len == 0 || len >= POOL_ID_SIZE || pool[len] != '\0') {
-        error_set(err, "'%.80s' is not a pool id", pool);
+    if (batch_check_pool_id(pool, err) < 0)
         return NULL;
-    }
 
     struct operation *operation = calloc(1, sizeof(*operation));
     if (!operation) {

@@ -12,6 +12,9 @@
 #include "base/grow.h"
 #include "base/strmap.h"
 #include "base/text.h"
+#include "cloud/json_tree.h"
+
+#define POOL_ID_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 
 enum {
     NESTING_LIMIT = 32,
@@ -46,6 +49,15 @@ bool batch_is_token(const char *text)
     while (*at > ' ' && *at <= '~')
         at++;
     return at > text && *at == '\0';
+}
+
+int batch_check_pool_id(const char *pool, struct error *err)
+{
+    size_t len = strspn(pool, POOL_ID_CHARACTERS);
+
+    if (len == 0 || len >= POOL_ID_SIZE || pool[len] != '\0')
+        return error_set(err, "'%.80s' is not a pool id", pool);
+    return 0;
 }
 
 struct json_object *batch_parse_object(const char *body, size_t size, struct error *err)
@@ -98,11 +110,6 @@ static const char *text_or_empty(struct json_object *object, const char *name)
     return text ? text : "";
 }
 
-static size_t length_of(struct json_object *array)
-{
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 static int bad_field(struct json_object *object, const char *name, const char *wanted,
                      struct error *err)
 {
@@ -151,7 +158,7 @@ static int check_optional_list(struct json_object *object, const char *name, str
 static struct json_object *find_entry(struct json_object *list, const char *name_field,
                                       const char *name)
 {
-    for (size_t i = 0; i < length_of(list); i++) {
+    for (size_t i = 0; i < tree_length(list); i++) {
         struct json_object *entry = json_object_array_get_idx(list, i);
 
         if (text_equal(text_or_empty(entry, name_field), name))
@@ -208,7 +215,7 @@ static int read_resize_error(struct json_object *pool, struct pool_view *view, s
 {
     struct json_object *errors = field(pool, "resizeErrors");
 
-    for (size_t i = 0; i < length_of(errors) && !view->resize_error[0]; i++) {
+    for (size_t i = 0; i < tree_length(errors) && !view->resize_error[0]; i++) {
         struct json_object *problem = json_object_array_get_idx(errors, i);
 
         if (strcasecmp(text_or_empty(problem, "code"), "ResizeStopped") != 0)
@@ -313,7 +320,7 @@ static void read_node_problem(struct json_object *node, const char *state, struc
     char detail[REASON_SIZE] = "";
     int exit_code = 0;
 
-    if (length_of(errors) > 0)
+    if (tree_length(errors) > 0)
         describe_problem(json_object_array_get_idx(errors, 0), detail);
     else if (read_count(start_task, "exitCode", &exit_code, NULL) == 0 && exit_code != 0)
         TEXT_FORMAT(detail, "the start task exited with status %d", exit_code);
@@ -349,11 +356,11 @@ static int read_page(struct json_object *page, struct batch_listing *listing, st
         return bad_field(page, "value", "a list", err);
     if (!link && field(page, "odata.nextLink"))
         return bad_field(page, "odata.nextLink", "text", err);
-    if (listing->count + length_of(nodes) > BATCH_LISTING_LIMIT)
+    if (listing->count + tree_length(nodes) > BATCH_LISTING_LIMIT)
         return error_set(err, "the list has more than %d nodes", BATCH_LISTING_LIMIT);
-    if (GROW(listing->vms, listing->capacity, listing->count + length_of(nodes) + 1) < 0)
+    if (GROW(listing->vms, listing->capacity, listing->count + tree_length(nodes) + 1) < 0)
         return error_no_memory(err);
-    for (size_t i = 0; i < length_of(nodes); i++) {
+    for (size_t i = 0; i < tree_length(nodes); i++) {
         if (read_node(json_object_array_get_idx(nodes, i), &listing->vms[listing->count], err) < 0)
             return error_prefix(err, "node %zu", i + 1);
         listing->count++;

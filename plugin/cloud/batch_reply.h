@@ -52,6 +52,7 @@ void batch_describe_error(long status, const char *body, size_t size, struct err
  * holds. On failure token is as it was. */
 int entra_parse_reply(long status, const char *body, size_t size, double now,
                       char token[ENTRA_TOKEN_SIZE], double *life, struct error *err);
+int batch_check_pool_id(const char *pool, struct error *err);
 /* Whether text is visible ASCII and not empty, and so safe in a header, a URL or a log. */
 bool batch_is_token(const char *text);
 
