@@ -13,3 +13,7 @@ unit_tests += tests/unit/test_store
 tests_unit_test_store_SOURCES = tests/unit/test_store.c tests/unit/sample_report.h \
 	tests/unit/scratch_dir.h
 tests_unit_test_store_LDADD = libstore.a libcontrol.a libbase.a $(SQLITE_LIBS) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_accounts
+tests_unit_test_accounts_SOURCES = tests/unit/test_accounts.c tests/unit/scratch_dir.h
+tests_unit_test_accounts_LDADD = $(tests_unit_test_store_LDADD)

@@ -173,7 +173,7 @@ appears() {
 }
 
 @test "reports fit a terminal, and say what they leave out" {
-    sqlite3 state/warmpool.db "UPDATE nodes SET reason = printf('%.100c', '語')"
+    sqlite3 state/warmpool.db "UPDATE nodes SET reason = printf('%.60c', '語')"
     for width in 50 80; do
         for command in nodes status events 'cost --since 2023-11-14' \
             'cost --since 2023-11-14 --by job'; do

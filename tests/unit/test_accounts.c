@@ -1,0 +1,254 @@
+/* What the store records for `warmpool cost` and `warmpool events`, and for how long. */
+#include <criterion/criterion.h>
+
+#include "base/text.h"
+#include "scratch_dir.h"
+#include "store/events.h"
+#include "store/private.h"
+
+#define PATH "warmpool.db"
+#define DAY 86400.0
+#define STRETCHES                                                                                 \
+    "SELECT group_concat(printf('%s %d-%d', state, began, ended), ', ') FROM ledger WHERE began " \
+    "IS NOT ended"
+#define RUNS "SELECT group_concat(printf('%d %s %d-%d', id, nodes, began, ended), ', ') FROM jobs"
+
+static struct store *store;
+static struct error err;
+static struct node_row node;
+static struct pool_row pool = {.id = "htc-a"};
+static struct report report = {.pools = &pool, .pool_count = 1, .nodes = &node};
+
+static char *names[] = {"htc-1", "htc-2"};
+static int both_names[] = {0, 1};
+static struct array_config array = {.name = "htc"};
+static struct config config = {.arrays = &array, .array_count = 1, .names = {names, 2}};
+static struct job_view job = {.id = 7, .phase = PHASE_STARTED, .names = {both_names, 2}};
+static struct job_list jobs = {&job, 0};
+
+static void save_at(double time)
+{
+    report.time = time;
+    cr_assert_eq(store_save_usage(store, &config, &jobs, time, &err), 0, "%s", err.text);
+    cr_assert_eq(store_save_report(store, &report, &err), 0, "%s", err.text);
+}
+
+static void restart(void)
+{
+    store_close(store);
+    store = store_open(PATH, &err);
+    cr_assert_not_null(store, "%s", err.text);
+}
+
+static void set_up(void)
+{
+    scratch_enter();
+    restart();
+    node = (struct node_row){.vm = "vm", .pool = "htc-a", .array = "htc", .allocated_at = 100};
+}
+
+static void tear_down(void)
+{
+    store_close(store);
+    scratch_leave();
+}
+
+TestSuite(accounts, .init = set_up, .fini = tear_down);
+
+static void show(double time, enum node_state state, const char *name)
+{
+    node.state = state;
+    TEXT_COPY(node.name, name);
+    report.node_count = 1;
+    save_at(time);
+}
+
+static void assert_query(const char *sql, const char *expected)
+{
+    char text[512];
+
+    cr_assert_eq(sql_text(store->db, sql, text, sizeof text), SQLITE_OK);
+    cr_assert_str_eq(text, expected, "%s gave %s", sql, text);
+}
+
+Test(accounts, a_vm_that_came_while_the_daemon_was_down_counts_from_its_allocation)
+{
+    save_at(50);
+    restart();
+    show(400, NODE_SPARE, "");
+    assert_query(STRETCHES, "booting 100-400, spare 400-0");
+}
+
+Test(accounts, a_vm_older_than_the_store_counts_from_now)
+{
+    show(400, NODE_SPARE, "");
+    assert_query(STRETCHES, "spare 400-0");
+}
+
+Test(accounts, a_vm_that_left_while_the_daemon_was_down_counts_until_last_seen)
+{
+    show(100, NODE_LEAVING, "");
+    save_at(110);
+    restart();
+    node.unlisted = true;
+    save_at(5000);
+    report.node_count = 0;
+    save_at(5001);
+    assert_query(STRETCHES, "leaving 100-110");
+}
+
+Test(accounts, a_vm_that_outlived_the_daemon_counts_throughout)
+{
+    show(100, NODE_LEAVING, "");
+    restart();
+    save_at(5000);
+    report.node_count = 0;
+    save_at(5001);
+    assert_query(STRETCHES, "leaving 100-5001");
+}
+
+Test(accounts, a_preempted_vm_stays_unbilled_while_it_leaves)
+{
+    show(100, NODE_BUSY, "htc-1");
+    node.preempted = true;
+    show(110, NODE_LEAVING, "");
+    restart();
+    node.preempted = false;
+    save_at(120);
+    assert_query(STRETCHES, "busy 100-110, preempted 110-0");
+}
+
+Test(accounts, only_a_further_binding_is_a_reuse)
+{
+    show(100, NODE_BINDING, "htc-1");
+    show(110, NODE_SILENT, "");
+    show(120, NODE_BUSY, "htc-1");
+    assert_query("SELECT sum(reused) FROM ledger", "0");
+    show(130, NODE_BUSY, "htc-2");
+    show(140, NODE_SPARE, "");
+    show(150, NODE_BINDING, "htc-2");
+    assert_query("SELECT sum(reused) FROM ledger", "2");
+}
+
+Test(accounts, each_run_of_a_job_is_recorded_once)
+{
+    jobs.count = 1;
+    job.started = 100;
+    save_at(101);
+    job.phase = PHASE_QUEUED;
+    save_at(105);
+    job.phase = PHASE_STARTED;
+    job.started = 200;
+    save_at(201);
+    assert_query(RUNS, "7 htc-[1-2] 100-105, 7 htc-[1-2] 200-0");
+    restart();
+    job.phase = PHASE_SUCCEEDED;
+    job.ends = 250;
+    save_at(300);
+    int changes = sqlite3_total_changes(store->db);
+    save_at(300);
+    cr_assert_eq(sqlite3_total_changes(store->db), changes);
+    jobs.count = 0;
+    save_at(600);
+    assert_query(RUNS, "7 htc-[1-2] 100-105, 7 htc-[1-2] 200-250");
+}
+
+Test(accounts, silence_from_slurm_ends_no_job)
+{
+    jobs.count = 1;
+    job.started = 100;
+    save_at(101);
+    cr_assert_eq(store_save_usage(store, &config, NULL, 102, &err), 0);
+    assert_query(RUNS, "7 htc-[1-2] 100-0");
+}
+
+Test(accounts, a_price_is_recorded_when_it_changes_and_kept_while_it_applies)
+{
+    static const char query[] =
+        "SELECT group_concat(printf('%d %g', began, dedicated)) FROM prices";
+
+    save_at(1);
+    array.price_per_hour = 0.34;
+    save_at(2);
+    save_at(3);
+    assert_query(query, "1 0,2 0.34");
+    save_at(2 * STORE_LEDGER_DAYS * DAY);
+    assert_query(query, "2 0.34");
+}
+
+static int count_commit(void *commits)
+{
+    ++*(int *)commits;
+    return 0;
+}
+
+static void add_events(double time, int count)
+{
+    struct event_row event = {time, "htc", "vm", "has left pool htc-a", false};
+    struct event_list events = {0};
+
+    for (int i = 0; i < count; i++)
+        cr_assert_eq(event_list_add(&events, &event, &err), 0);
+    cr_assert_eq(store_add_events(store, &events, &err), 0, "%s", err.text);
+    event_list_clear(&events);
+}
+
+Test(accounts, the_events_of_a_step_are_one_transaction)
+{
+    int commits = 0;
+
+    sqlite3_commit_hook(store->db, count_commit, &commits);
+    add_events(1, 5000);
+    cr_assert_eq(commits, 1);
+    assert_query("SELECT count(*) FROM events", "5000");
+}
+
+Test(accounts, jobs_are_bounded_by_count_too)
+{
+    cr_assert_eq(sql_run_with(store->db,
+                              "INSERT INTO jobs (rowid, id, began, ended)"
+                              " VALUES (1, 1, 1, 2), (2, 2, 1, NULL), (2 + ?, 3, 1, 2)",
+                              STORE_JOB_LIMIT),
+                 SQLITE_OK);
+    cr_assert_eq(store_save_usage(store, &config, NULL, 3, &err), 0);
+    assert_query("SELECT group_concat(id) FROM jobs", "2,3");
+}
+
+/* Each day has a new VM, job and price, a sample and some events. Gives the file's size. */
+static double live_through(int first_day, int days)
+{
+    struct stat file;
+
+    jobs.count = 1;
+    job.phase = PHASE_SUCCEEDED;
+    for (int day = first_day; day < first_day + days; day++) {
+        double now = 1700000000 + day * DAY;
+
+        job.id++;
+        job.started = job.ends = node.allocated_at = now;
+        array.price_per_hour = 1.5 + day % 2;
+        show(now + 1, NODE_BUSY, "htc-1");
+        add_events(now, 20);
+        cr_assert_eq(store_add_sample(store, "htc", &(struct sample){.time = now}, &err), 0);
+    }
+    restart();
+    cr_assert_eq(stat(PATH, &file), 0);
+    return (double)file.st_size;
+}
+
+Test(accounts, the_file_stops_growing)
+{
+    static const char counts[] = "SELECT printf('%d %d %d %d %d', (SELECT count(*) FROM ledger), "
+                                 "(SELECT count(*) FROM jobs),"
+                                 " (SELECT count(*) FROM prices), (SELECT count(*) FROM events),"
+                                 " (SELECT count(*) FROM samples))";
+    const int days = STORE_LEDGER_DAYS + 50;
+    char rows[64];
+
+    double full = live_through(0, days);
+    cr_assert_eq(sql_text(store->db, counts, rows, sizeof rows), SQLITE_OK);
+    double later = live_through(days, 2 * days);
+    assert_query(counts, rows);
+    /* Pages are not always equally full. */
+    cr_assert_leq(later, 1.1 * full, "it grew from %.0f to %.0f bytes", full, later);
+}
