@@ -37,6 +37,7 @@ include plugin/agent/Makefile.inc
 include plugin/spank/Makefile.inc
 include plugin/cli/Makefile.inc
 include plugin/sandbox/Makefile.inc
+include doc/man/Makefile.inc
 
 if HAVE_CRITERION
 check_PROGRAMS += $(unit_tests)

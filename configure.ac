@@ -26,6 +26,9 @@ PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
                   [have_criterion=no
                    AC_MSG_WARN([Criterion is missing: "make check" cannot run the unit tests])])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
+AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([scdoc is missing: the man pages will not be built])])
+AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
 
 WARMPOOL_SLURM
 WARMPOOL_STRICT_FLAGS

@@ -1,0 +1,170 @@
+warmpool.conf(5)
+
+# NAME
+
+warmpool.conf - the configuration of a warmpool cluster
+
+# DESCRIPTION
+
+One file, in the syntax of a CycleCloud template, describes a cluster. Programs
+read the file given with *-c*, else *WARMPOOL_CONF*, else _warmpool.conf_ beside
+slurm.conf. This one serves htc-1 to htc-100 from the pools htc-a and htc-b:
+
+```
+[cluster demo]
+WarmPool.BatchEndpoint = https://myaccount.westeurope.batch.azure.com
+WarmPool.BatchKeyFile = /etc/slurm/warmpool.key
+
+    [[nodearray htc]]
+    MaxCount = 100
+```
+
+An attribute belongs to the nearest header above it. Keys ignore case, and \#
+starts a comment. A list is joined by commas, a duration looks like 90s, 5m or
+2h, and text between ''' marks is taken as written and may span lines. A
+relative path starts at the file's directory.
+
+A misspelt or misplaced *WarmPool.* attribute is an error. Defaults are in
+parentheses below.
+
+# CLUSTER ATTRIBUTES
+
+Each starts with *WarmPool.*
+
+## Azure
+
+*BatchEndpoint*
+	The Batch account's URL. Required.
+
+*BatchAccount*, *BatchApiVersion*, *BatchCAFile*
+	The account's name (from the URL), the version of Batch's API, and the
+	certificates to trust (the system's).
+
+*Auth*
+	*shared-key* (the default), *client-secret* or *managed-identity*.
+
+*BatchKeyFile*
+	The file that holds the account's key, for *shared-key*.
+
+*TenantId*, *ClientId*, *ClientSecretFile*
+	The service principal, for *client-secret*. *ClientId* also picks a managed
+	identity.
+
+*AzureCloud*, *AuthorityUrl*, *IdentityUrl*
+	*public*, *us-government* or *china* (from the URL), and other addresses
+	from which to get tokens.
+
+*SubscriptionId*
+	The subscription that holds the account.
+
+## The daemon
+
+*StateDir*, *Socket*
+	The store's directory (_/var/lib/warmpool_) and the control socket
+	(_/run/warmpool/control.sock_).
+
+*AgentAddress*, *AgentPort*
+	Where it listens for agents (0.0.0.0 and 6816).
+
+*MetricsAddress*, *MetricsPort*
+	Where it serves Prometheus metrics (127.0.0.1, and only if a port is given).
+
+*MungeSocket*
+	The socket of munged.
+
+*PlaceholderAddress*
+	The NodeAddr of a name that has no VM (127.255.255.255).
+
+*AlertProgram*
+	Run when something needs a person.
+
+*SiteResumeProgram*, *SiteSuspendProgram*, *SiteResumeFailProgram*
+	Your programs for nodes that are not warmpool's.
+
+*SitePrologProgram*
+	Your own PrologSlurmctld, run for every job.
+
+## The VMs
+
+*Controllers*
+	The controllers as the VMs reach them, primary first. Required to make
+	pools.
+
+*DaemonUser*
+	SlurmUser, as the VMs know it (slurm).
+
+*NodeMungeKeyFile*
+	Where a VM finds the MUNGE key (the image's own).
+
+*MetadataUrl*
+	The instance metadata service. Without it, Spot evictions come unannounced.
+
+*ResolveNames*
+	Keep the node names in each VM's _/etc/hosts_ (false).
+
+# ARRAY ATTRIBUTES
+
+A *[[nodearray* _NAME_*]]* is a set of like nodes with one formula. These
+attributes are CycleCloud's:
+
+*MaxCount*
+	The most VMs at once.
+
+*MachineType*
+	The VM size.
+
+*Interruptible*
+	Use Spot VMs (false).
+
+*slurm.hpc*
+	Jobs span nodes, so the array has exactly one pool (false).
+
+The rest start with *WarmPool.*
+
+*Nodes*, *Pools*
+	The node names as a host list (_NAME_-1 onwards), and the pools in the order
+	they are tried (_NAME_-a and _NAME_-b).
+
+*Formula*, *FormulaFile*
+	How many VMs to have, in the language of *warmpool-formula*(7). The default
+	follows demand.
+
+*FormulaInterval*
+	The time between scheduled evaluations (5m; 30s for the default formula).
+
+*IdleTime*
+	How long a VM above the target idles before it is removed (2m).
+
+*Patience*
+	How long a job may wait for a busy VM before it counts in *$NeededNodes*
+	(0s).
+
+*BootTimeout*
+	A VM whose agent has not called by then is replaced (20m).
+
+*MaxVMAge*
+	An older VM takes no more jobs, and is replaced.
+
+*SpotFallbackCount*, *SpotFallbackAfter*
+	The most dedicated VMs that stand in for Spot (0), and when Spot counts as
+	late (2m).
+
+*SpotBuyAhead*
+	Buy Spot up to the target even with no demand (false).
+
+*PricePerHour*, *SpotPricePerHour*
+	What one VM costs.
+
+*MaxSpendPerDay*
+	Buying stops once the array has cost this much in a UTC day. No job is
+	ended.
+
+*NodeSetup*
+	A script on the VM that *warmpool-start-task*(8) runs.
+
+*NodeAgentSku*
+	Batch's node agent for the image.
+
+# SEE ALSO
+
+*warmpool*(1), *warmpoold*(8), *warmpool-formula*(7)
