@@ -2,14 +2,22 @@ noinst_LIBRARIES += libconfig.a
 libconfig_a_SOURCES = \
 	plugin/config/array.c \
 	plugin/config/array_formula.c \
+	plugin/config/array_size.c \
+	plugin/config/array_slurm.c \
 	plugin/config/array_vm.c \
+	plugin/config/caps.c \
 	plugin/config/auth.c \
 	plugin/config/cluster.c \
 	plugin/config/config.c plugin/config/config.h \
+	plugin/config/generate.c plugin/config/generate.h \
+	plugin/config/inheritance.c \
 	plugin/config/node.c \
+	plugin/config/outline.c plugin/config/outline.h \
 	plugin/config/start_task.c plugin/config/start_task.h \
 	plugin/config/reader.c plugin/config/reader.h \
 	plugin/config/sections.h \
+	plugin/config/settings.c \
+	plugin/config/sizes.c plugin/config/sizes.h \
 	plugin/config/spelling.c
 
 unit_tests += tests/unit/test_config

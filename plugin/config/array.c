@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "config/sections.h"
 
@@ -9,14 +10,13 @@
 #define NODES "WarmPool.Nodes"
 
 enum {
-    ID_LIMIT = 64,     /* Batch's, for a pool id */
     POOL_LIMIT = 1000, /* in the cluster */
     DEFAULT_IDLE_TIME = 2 * 60,
     DEFAULT_BOOT_TIMEOUT = 20 * 60,
     DEFAULT_SPOT_FALLBACK_AFTER = 2 * 60,
 };
 
-static bool is_id(const char *text)
+bool config_is_id(const char *text)
 {
     size_t len = strspn(text, LETTERS_AND_DIGITS "-_");
 
@@ -25,22 +25,19 @@ static bool is_id(const char *text)
 
 static bool is_left_out(struct reader *reader)
 {
-    bool abstract = false;
     bool autoscale = true;
 
-    reader_bool(reader, "Abstract", &abstract);
-    if (!abstract)
-        reader_bool(reader, "slurm.autoscale", &autoscale);
-    if (!abstract && autoscale)
+    reader_bool(reader, "slurm.autoscale", &autoscale);
+    if (autoscale)
         reader_bool(reader, "autoscale.enabled", &autoscale);
-    return abstract || !autoscale;
+    return !autoscale;
 }
 
 static void add_pool(struct reader *reader, struct config *config, const char *id)
 {
     int known = config_find_pool(config, id);
 
-    if (!is_id(id))
+    if (!config_is_id(id))
         reader_fail(reader, POOLS, "a pool's id is 1 to %d letters, digits, - and _, not \"%.80s\"",
                     ID_LIMIT, id);
     else if (known >= 0)
@@ -80,6 +77,8 @@ static void read_pools(struct reader *reader, struct config *config, struct arra
         list.items[list.count++] = reader_format(reader, "%s-a", array->name);
     else
         list.items[list.count++] = reader_format(reader, "%s-a, %s-b", array->name, array->name);
+    if (list.count == 1)
+        reader_note(reader, POOLS, list.items[0]);
     for (size_t i = 0; i < list.count; i++)
         add_pools(reader, config, list.items[i]);
     template_list_free(&list);
@@ -115,7 +114,9 @@ static void index_names(struct reader *reader, struct config *config,
         const char *name = config->names.names[i];
         int known = config_find_name(config, name);
 
-        if (known >= 0)
+        if (strcasecmp(name, "DEFAULT") == 0 || strcasecmp(name, "ALL") == 0)
+            reader_fail(reader, NODES, "Slurm reserves the name %s", name);
+        else if (known >= 0)
             reader_fail(reader, NODES, "the name %s already belongs to nodearray %s", name,
                         config->arrays[config_array_of_name(config, (size_t)known)].name);
         /* One more than the index, since NULL means absent. */
@@ -124,22 +125,19 @@ static void index_names(struct reader *reader, struct config *config,
     }
 }
 
-static void read_names(struct reader *reader, struct config *config, struct array_config *array)
+static void read_names(struct reader *reader, struct config *config, struct array_config *array, const struct cluster_sizing *sizing)
 {
     char *names = reader_text(reader, NODES, NULL);
     bool listed = names != NULL;
     struct error cause;
 
     array->first_name = config->names.count;
-    array->max_count = HOSTLIST_LIMIT;
-    if (!listed && !reader_find(reader, "MaxCount"))
-        reader_fail_at(reader, reader->section->line, "nodearray %s needs MaxCount or " NODES,
-                       array->name);
-    reader_integer(reader, "MaxCount", 0, HOSTLIST_LIMIT, &array->max_count);
+    array->max_count = config_read_array_cap(reader, array, sizing, listed);
     if (!listed && array->max_count > 0)
         names = numbered_names(reader, array);
     if (names && hostlist_expand(&config->names, names, &cause) < 0)
-        reader_fail(reader, listed ? NODES : "MaxCount", "%s", cause.text);
+        reader_fail(reader, listed ? NODES : MAX_COUNT, "%s", cause.text);
+    reader_note(reader, NODES, names);
     free(names);
 
     array->name_count = config->names.count - array->first_name;
@@ -150,19 +148,6 @@ static void read_names(struct reader *reader, struct config *config, struct arra
     index_names(reader, config, array);
 }
 
-/* A pool has one size, so of CycleCloud's list of choices only the first can apply. */
-static void read_machine_type(struct reader *reader, struct array_config *array)
-{
-    struct template_list sizes = {0};
-
-    reader_list(reader, "MachineType", &sizes);
-    if (sizes.count > 0 && is_id(sizes.items[0]))
-        array->machine_type = reader_format(reader, "%s", sizes.items[0]);
-    else if (reader_find(reader, "MachineType"))
-        reader_fail(reader, "MachineType", "expected a VM size such as Standard_F8s_v2");
-    template_list_free(&sizes);
-}
-
 static void read_policy(struct reader *reader, struct array_config *array)
 {
     array->idle_time = DEFAULT_IDLE_TIME;
@@ -170,7 +155,6 @@ static void read_policy(struct reader *reader, struct array_config *array)
     array->spot_fallback_after = DEFAULT_SPOT_FALLBACK_AFTER;
 
     reader_bool(reader, "Interruptible", &array->interruptible);
-    reader_bool(reader, "slurm.hpc", &array->hpc);
     reader_duration(reader, "WarmPool.IdleTime", 0, &array->idle_time);
     reader_duration(reader, "WarmPool.Patience", 0, &array->patience);
     reader_duration(reader, "WarmPool.BootTimeout", 1, &array->boot_timeout);
@@ -191,13 +175,31 @@ static void read_policy(struct reader *reader, struct array_config *array)
         reader_fail(reader, "WarmPool.MaxSpendPerDay", "it needs WarmPool.PricePerHour");
 }
 
-void config_read_array(struct reader *reader, struct config *config, enum config_scope scope)
+/* A parameter that only some commands need must not stop the others. */
+static void read_for_some_commands(struct reader *reader, struct array_config *array,
+                                   enum config_scope scope, struct cluster_sizing *sizing)
+{
+    reader->gap.text[0] = '\0';
+    reader->lenient = scope != CONFIG_LAYOUT;
+    config_read_size(reader, array, sizing);
+    reader->lenient = true;
+    if (scope != CONFIG_LAYOUT)
+        config_read_vm(reader, array);
+    if (reader->gap.text[0])
+        array->vm_problem = reader_format(reader, "%s", reader->gap.text);
+    reader->lenient = scope != CONFIG_LAYOUT && scope != CONFIG_EXPLAINED;
+    config_read_slurm(reader, array);
+    reader->lenient = false;
+}
+
+void config_read_array(struct reader *reader, struct config *config, enum config_scope scope,
+                       struct cluster_sizing *sizing)
 {
     const struct template_section *section = reader->section;
 
     if (is_left_out(reader))
         return;
-    if (!is_id(section->name))
+    if (!config_is_id(section->name))
         reader_fail_at(reader, section->line,
                        "a nodearray's name is 1 to %d letters, digits, - and _", ID_LIMIT);
     char *name = reader_format(reader, "%s", section->name);
@@ -205,12 +207,12 @@ void config_read_array(struct reader *reader, struct config *config, enum config
         return;
     struct array_config *array = &config->arrays[config->array_count++];
     array->name = name;
-    config_refuse_core_limit(reader);
-    read_machine_type(reader, array);
-    array->partition = reader_word(reader, "slurm.partition", name);
-    config_read_vm(reader, array);
+    reader_bool(reader, "slurm.hpc", &array->hpc);
+    read_for_some_commands(reader, array, scope, sizing);
+    read_names(reader, config, array, sizing);
+    if (scope == CONFIG_LAYOUT)
+        return;
     read_policy(reader, array);
-    read_names(reader, config, array);
     read_pools(reader, config, array);
     config_read_formula(reader, array, scope);
 }

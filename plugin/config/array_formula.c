@@ -12,7 +12,7 @@
 enum {
     OWN_FORMULA_INTERVAL = 300, /* the shortest that Batch allows, which formulas are written for */
     /* The formula's parser has the real limit, and a better message for it. */
-    FILE_SIZE_LIMIT = 16 * FORMULA_SIZE_LIMIT,
+    FORMULA_FILE_LIMIT = 16 * FORMULA_SIZE_LIMIT,
 };
 
 /* Where the text came from, so that a message points at the line that a person has to edit. */
@@ -56,18 +56,15 @@ static void compile(struct reader *reader, struct array_config *array, struct so
     }
 }
 
-static void read_inline(struct reader *reader, struct array_config *array,
-                        const struct template_attribute *attribute)
+static void read_inline(struct reader *reader, struct array_config *array)
 {
-    struct error cause;
+    const struct template_attribute *attribute = reader_written(reader, INLINE_KEY);
 
-    array->formula_text = template_verbatim(attribute, &cause);
-    if (!array->formula_text)
-        reader_fail(reader, INLINE_KEY, "%s", cause.text);
-    else if (array->formula_text[strspn(array->formula_text, " \t\n")] == '\0')
+    if (array->formula_text[strspn(array->formula_text, " \t\n")] == '\0')
         reader_fail(reader, INLINE_KEY, "the value is empty");
-    array->formula_origin = reader_format(reader, "%s:%d", reader->path, attribute->line);
-    compile(reader, array, (struct source){reader->path, attribute->line});
+    reader_note(reader, INLINE_KEY, array->formula_text);
+    array->formula_origin = reader_format(reader, "%s:%d", attribute->path, attribute->line);
+    compile(reader, array, (struct source){attribute->path, attribute->line});
 }
 
 static void read_file(struct reader *reader, struct array_config *array)
@@ -77,7 +74,7 @@ static void read_file(struct reader *reader, struct array_config *array)
     array->formula_origin = reader_path(reader, FILE_KEY, NULL);
     if (reader->failed)
         return;
-    array->formula_text = textfile_read(array->formula_origin, FILE_SIZE_LIMIT, &cause);
+    array->formula_text = textfile_read(array->formula_origin, FORMULA_FILE_LIMIT, &cause);
     if (!array->formula_text)
         reader_fail(reader, FILE_KEY, "%s", cause.text);
     compile(reader, array, (struct source){array->formula_origin, 1});
@@ -92,18 +89,21 @@ static void use_default(struct reader *reader, struct array_config *array)
 
 void config_read_formula(struct reader *reader, struct array_config *array, enum config_scope scope)
 {
-    const struct template_attribute *written = reader_find(reader, INLINE_KEY);
+    char *written = reader_verbatim(reader, INLINE_KEY);
     const struct template_attribute *file = reader_find(reader, FILE_KEY);
 
     array->formula_interval = written || file ? OWN_FORMULA_INTERVAL : FORMULA_SAMPLE_PERIOD;
     reader_duration(reader, "WarmPool.FormulaInterval", 1, &array->formula_interval);
-    if (scope == CONFIG_WITHOUT_FORMULAS)
+    if (scope == CONFIG_WITHOUT_FORMULAS) {
+        free(written);
         return;
+    }
+    array->formula_text = written;
     if (written && file)
         reader_fail(reader, FILE_KEY, "line %d already gives " INLINE_KEY "; keep one of the two",
-                    written->line);
+                    reader_written(reader, INLINE_KEY)->line);
     else if (written)
-        read_inline(reader, array, written);
+        read_inline(reader, array);
     else if (file)
         read_file(reader, array);
     else

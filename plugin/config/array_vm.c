@@ -10,7 +10,7 @@
 #define NODE_SETUP "WarmPool.NodeSetup"
 
 enum {
-    MOUNT_LIMIT = 32,
+    MOUNT_LIMIT = 32, /* the disabled ones included */
     KEY_SIZE = 3 * TEMPLATE_KEY_SIZE,
 };
 
@@ -37,17 +37,10 @@ static void read_mount(struct reader *reader, struct array_config *array, const 
     char key[KEY_SIZE];
     bool disabled = false;
 
-    for (size_t i = 0; i < array->mount_count; i++)
-        if (strcasecmp(array->mounts[i].name, name) == 0)
-            return;
     TEXT_FORMAT(key, MOUNTS "%s.disabled", name);
     reader_bool(reader, key, &disabled);
     if (disabled || reader->failed)
         return;
-    if (array->mount_count == MOUNT_LIMIT) {
-        reader_fail(reader, key, "an array has at most %d mounts", MOUNT_LIMIT);
-        return;
-    }
     struct mount_config *mount = &array->mounts[array->mount_count++];
     mount->name = reader_format(reader, "%s", name);
     mount->type = read_mount_field(reader, name, "type");
@@ -57,25 +50,54 @@ static void read_mount(struct reader *reader, struct array_config *array, const 
     mount->options = read_mount_field(reader, name, "options");
 }
 
+struct mount_names {
+    char items[MOUNT_LIMIT][TEMPLATE_KEY_SIZE];
+    size_t count;
+};
+
+static void add_mount_names(struct reader *reader, const struct template_section *section,
+                            struct mount_names *names)
+{
+    for (size_t i = 0; i < section->attribute_count && !reader->failed; i++) {
+        const struct template_attribute *attribute = &section->attributes[i];
+        char name[TEMPLATE_KEY_SIZE];
+        size_t place = 0;
+
+        if (!text_starts_with(attribute->folded_key, MOUNTS))
+            continue;
+        const char *rest = attribute->key + strlen(MOUNTS);
+        TEXT_FORMAT(name, "%.*s", (int)strcspn(rest, "."), rest);
+        while (place < names->count && strcasecmp(names->items[place], name) != 0)
+            place++;
+        if (!config_is_id(name))
+            reader_fail_on(reader, attribute, "a mount's name is 1 to %d letters, digits, - and _",
+                           ID_LIMIT);
+        else if (place == MOUNT_LIMIT)
+            reader_fail_on(reader, attribute, "an array has at most %d mounts", MOUNT_LIMIT);
+        else if (place == names->count)
+            TEXT_COPY(names->items[names->count++], name);
+    }
+}
+
 static void read_mounts(struct reader *reader, struct array_config *array)
 {
-    array->mounts = calloc(MOUNT_LIMIT, sizeof *array->mounts);
-    if (!array->mounts)
-        reader_no_memory(reader);
-    for (size_t i = 0; i < reader->section->child_count; i++) {
-        const struct template_section *child = &reader->section->children[i];
+    struct mount_names names = {.count = 0};
 
-        for (size_t j = 0; j < child->attribute_count && !reader->failed; j++) {
-            const char *key = child->attributes[j].key;
-            char name[TEMPLATE_KEY_SIZE];
+    for (size_t i = 0; i < reader->layer_count; i++) {
+        const struct template_section *layer = reader->layers[i];
 
-            if (!text_starts_with(key, MOUNTS))
-                continue;
-            key += strlen(MOUNTS);
-            TEXT_FORMAT(name, "%.*s", (int)strcspn(key, "."), key);
-            read_mount(reader, array, name);
-        }
+        add_mount_names(reader, layer, &names);
+        for (size_t j = 0; j < layer->child_count; j++)
+            if (template_is_kind(&layer->children[j], "configuration"))
+                add_mount_names(reader, &layer->children[j], &names);
     }
+    array->mounts = calloc(names.count + 1, sizeof *array->mounts);
+    if (!array->mounts) {
+        reader_no_memory(reader);
+        return;
+    }
+    for (size_t i = 0; i < names.count; i++)
+        read_mount(reader, array, names.items[i]);
 }
 
 void config_read_vm(struct reader *reader, struct array_config *array)

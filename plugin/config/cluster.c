@@ -114,10 +114,15 @@ static char *read_address(struct reader *reader, const char *key, const char *fa
     return text;
 }
 
-void config_read_cluster(struct reader *reader, struct config *config)
+void config_read_cluster(struct reader *reader, struct config *config, enum config_scope scope)
 {
     config->cluster = reader_format(reader, "%s", reader->section->name);
-    read_batch(reader, config);
+    config->placeholder_address =
+        read_address(reader, "WarmPool.PlaceholderAddress", "127.255.255.255");
+    if (scope == CONFIG_LAYOUT)
+        return;
+    if (scope != CONFIG_EXPLAINED || reader_written(reader, ENDPOINT))
+        read_batch(reader, config);
 
     config->state_dir = reader_path(reader, "WarmPool.StateDir", "/var/lib/warmpool");
     if (config->state_dir)
@@ -129,8 +134,6 @@ void config_read_cluster(struct reader *reader, struct config *config)
     config->metrics_address = read_address(reader, "WarmPool.MetricsAddress", "127.0.0.1");
     reader_integer(reader, "WarmPool.MetricsPort", 1, PORT_LIMIT, &config->metrics_port);
     config->munge_socket = read_socket(reader, "WarmPool.MungeSocket", NULL);
-    config->placeholder_address =
-        read_address(reader, "WarmPool.PlaceholderAddress", "127.255.255.255");
     config_read_node(reader, &config->node);
 
     config->site_resume_program = reader_path(reader, "WarmPool.SiteResumeProgram", NULL);
@@ -138,10 +141,4 @@ void config_read_cluster(struct reader *reader, struct config *config)
     config->site_resume_fail_program = reader_path(reader, "WarmPool.SiteResumeFailProgram", NULL);
     config->site_prolog_program = reader_path(reader, "WarmPool.SitePrologProgram", NULL);
     config->alert_program = reader_path(reader, "WarmPool.AlertProgram", NULL);
-}
-
-void config_refuse_core_limit(struct reader *reader)
-{
-    if (reader_find(reader, "MaxCoreCount"))
-        reader_fail(reader, "MaxCoreCount", "a limit on cores is not supported; use MaxCount");
 }

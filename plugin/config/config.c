@@ -1,4 +1,4 @@
-/* Finds the file, checks its outline, and answers questions about the result. */
+/* Finds the file, reads it section by section, and answers questions about the result. */
 #include "config/config.h"
 
 #include <stdint.h>
@@ -11,135 +11,97 @@
 
 #define USUAL_SLURM_CONF "/etc/slurm/slurm.conf"
 
-enum {
-    FILE_SIZE_LIMIT = 1024 * 1024,
-    NODE_SECTION_LIMIT = 256,
-};
+static const char *parameter_file;
 
-static const struct template_section *find_cluster(struct reader *reader,
-                                                   const struct template_section *root)
+void config_set_parameter_file(const char *path)
 {
-    const struct template_section *cluster = NULL;
-
-    for (size_t i = 0; i < root->child_count; i++) {
-        const struct template_section *section = &root->children[i];
-
-        if (!template_is_kind(section, "cluster"))
-            continue;
-        if (cluster)
-            reader_fail_at(reader, section->line,
-                           "a file describes one cluster, and line %d already starts one",
-                           cluster->line);
-        else if (*section->name == '\0')
-            reader_fail_at(reader, section->line, "the cluster needs a name: [cluster NAME]");
-        cluster = section;
-    }
-    if (!cluster)
-        reader_fail_at(reader, 1, "there is no [cluster NAME] section");
-    return cluster;
+    parameter_file = path;
 }
 
-static void refuse_stray_arrays(struct reader *reader, const struct template_section *section,
-                                const struct template_section *cluster)
+static void read_node(struct reader *reader, struct config *config,
+                      const struct outline_entry *node, enum config_scope scope,
+                      struct cluster_sizing *sizing)
 {
-    for (size_t i = 0; i < section->child_count; i++) {
-        const struct template_section *child = &section->children[i];
+    const struct template_section *section = outline_top(node);
+    size_t arrays_before = config->array_count;
+    size_t settings_before = config->setting_count;
+    bool abstract = strcasecmp(section->name, "defaults") == 0;
 
-        if (section != cluster && template_is_kind(child, "nodearray"))
-            reader_fail_at(reader, child->line,
-                           "a [[nodearray NAME]] has two brackets and belongs under [cluster]");
-        refuse_stray_arrays(reader, child, cluster);
+    reader->array = (int)config->array_count;
+    reader_enter_node(reader, node);
+    if (!abstract)
+        reader_bool(reader, "Abstract", &abstract);
+    if (!abstract && template_is_kind(section, "nodearray"))
+        config_read_array(reader, config, scope, sizing);
+    if (config->array_count > arrays_before) {
+        reader_note_unread(reader);
+        return;
     }
+    config_truncate_settings(config, settings_before);
+    reader->array = CONFIG_CLUSTER;
+    if (!abstract)
+        reader_note_section(reader, section);
 }
 
-static void check_nodes(struct reader *reader, const struct template_section *cluster)
+static void read_arrays(struct reader *reader, struct config *config, enum config_scope scope,
+                        struct cluster_sizing *sizing)
 {
-    for (size_t i = 0; i < cluster->child_count && !reader->failed; i++) {
-        const struct template_section *node = &cluster->children[i];
+    const struct outline *outline = reader->outline;
 
-        if (i == NODE_SECTION_LIMIT)
-            reader_fail_at(reader, node->line, "a cluster has at most %d nodes and nodearrays",
-                           NODE_SECTION_LIMIT);
-        if (template_is_kind(node, "parameters") || template_is_kind(node, "parameter"))
-            continue;
-        if (!template_is_kind(node, "nodearray") && !template_is_kind(node, "node"))
-            reader_fail_at(reader, node->line,
-                           "unknown section [[%.40s]]; a cluster holds [[nodearray NAME]] and "
-                           "[[node NAME]]",
-                           node->kind);
-        for (size_t j = 0; j < i; j++)
-            if (strcasecmp(cluster->children[j].name, node->name) == 0)
-                reader_fail_at(reader, node->line, "%s is already defined on line %d", node->name,
-                               cluster->children[j].line);
-    }
-}
-
-static void read_arrays(struct reader *reader, struct config *config,
-                        const struct template_section *cluster, enum config_scope scope)
-{
-    config->arrays = calloc(cluster->child_count + 1, sizeof *config->arrays);
+    config->arrays = calloc(outline->node_count + 1, sizeof *config->arrays);
     if (!config->arrays)
         reader_no_memory(reader);
-    for (size_t i = 0; i < cluster->child_count && !reader->failed; i++) {
-        const struct template_section *node = &cluster->children[i];
-
-        if (template_is_kind(node, "nodearray") && strcasecmp(node->name, "defaults") != 0) {
-            reader_enter_array(reader, cluster, node);
-            config_read_array(reader, config, scope);
-        }
-    }
+    for (size_t i = 0; i < outline->node_count && !reader->failed; i++)
+        read_node(reader, config, &outline->nodes[i], scope, sizing);
+    reader->array = CONFIG_CLUSTER;
+    reader_enter_cluster(reader);
     if (config->array_count == 0)
-        reader_fail_at(reader, cluster->line, "cluster %s has no [[nodearray NAME]] for Slurm",
-                       cluster->name);
+        reader_fail_at(reader, reader->section->line,
+                       "cluster %s has no [[nodearray NAME]] for Slurm", reader->section->name);
+    if (scope != CONFIG_LAYOUT)
+        config_share_cluster_caps(reader, config, sizing);
 }
 
-/* Arrays are sized one by one, so a cluster-wide cap holds only if it can never be reached. */
-static void check_cluster_limits(struct reader *reader, const struct config *config)
+static void read_config(struct reader *reader, struct config *config, enum config_scope scope)
 {
-    int limit = INT32_MAX;
-    int total = 0;
+    struct cluster_sizing sizing = {.always = scope != CONFIG_WITHOUT_FORMULAS};
 
-    config_refuse_core_limit(reader);
-    reader_integer(reader, "MaxCount", 0, INT32_MAX, &limit);
-    for (size_t i = 0; i < config->array_count && !reader->failed; i++)
-        total += config->arrays[i].max_count;
-    if (total > limit)
-        reader_fail(reader, "MaxCount",
-                    "a limit that arrays share is not supported; theirs add up to %d", total);
-}
-
-static void read_config(struct reader *reader, struct config *config,
-                        const struct template_section *root, enum config_scope scope)
-{
-    const struct template_section *cluster = find_cluster(reader, root);
-
-    if (!cluster)
-        return;
-    refuse_stray_arrays(reader, root, cluster);
-    check_nodes(reader, cluster);
-    config_check_spelling(reader, root);
+    reader_enter_cluster(reader);
     config->path = reader_format(reader, "%s", reader->path);
-    reader_enter_cluster(reader, cluster);
-    config_read_cluster(reader, config);
-    read_arrays(reader, config, cluster, scope);
-    reader_enter_cluster(reader, cluster);
-    check_cluster_limits(reader, config);
+    /* The outline has used these two already; asking again keeps them from counting as unread. */
+    reader_find(reader, TEMPLATE_KEY);
+    reader_find(reader, PARAMETERS_KEY);
+    config_read_cluster(reader, config, scope);
+    config_read_cluster_caps(reader, &sizing);
+    sizing.sku_file = reader_path(reader, "WarmPool.SkuFile", NULL);
+    reader_note_unread(reader);
+    read_arrays(reader, config, scope, &sizing);
+    free(sizing.sku_file);
+    json_object_put(sizing.skus);
 }
 
 struct config *config_parse(const char *text, const char *path, enum config_scope scope,
                             struct error *err)
 {
-    struct template_section *root = template_parse(text, path, err);
-    struct reader reader = {.path = path, .err = err};
-
-    if (!root)
-        return NULL;
     struct config *config = calloc(1, sizeof *config);
-    if (config)
-        read_config(&reader, config, root, scope);
-    else
-        reader_no_memory(&reader);
-    template_destroy(root);
+    struct outline outline = {0};
+    struct reader reader = {
+        .path = path,
+        .outline = &outline,
+        .explained = scope == CONFIG_EXPLAINED ? config : NULL,
+        .array = CONFIG_CLUSTER,
+        .err = err,
+    };
+
+    if (!config) {
+        error_no_memory(err);
+        return NULL;
+    }
+    outline_read(&reader, &outline, text, parameter_file);
+    if (!reader.failed)
+        read_config(&reader, config, scope);
+    reader_leave(&reader);
+    outline_clear(&outline);
     if (!reader.failed)
         return config;
     config_destroy(config);
@@ -188,6 +150,10 @@ static void clear_array(struct array_config *array)
     free(array->name);
     free(array->machine_type);
     free(array->partition);
+    free(array->features);
+    free(array->gpu_devices);
+    free(array->size_problem);
+    free(array->vm_problem);
     config_clear_vm(array);
     formula_destroy(array->formula);
     free(array->formula_text);
@@ -202,6 +168,8 @@ void config_destroy(struct config *config)
         clear_array(&config->arrays[i]);
     for (size_t i = 0; i < config->pool_count; i++)
         free(config->pools[i].id);
+    config_truncate_settings(config, 0);
+    free(config->settings);
     free(config->arrays);
     free(config->pools);
     strmap_free(&config->name_index);

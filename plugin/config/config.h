@@ -45,6 +45,16 @@ struct array_config {
     bool hpc;
 
     char *partition;
+    bool default_partition;
+    char *features;    /* joined by commas */
+    char *gpu_devices; /* NULL: the usual files */
+    int resume_timeout;
+    int suspend_timeout;
+    int suspend_time;
+
+    /* Only some commands need what follows, so a gap in it is a message for them to fail with. */
+    char *size_problem; /* NULL if the size is known */
+    char *vm_problem;   /* NULL unless a parameter is missing for the size, image, subnet or mounts */
     struct node_size size;
     char *image;                 /* ImageId, else ImageName, as written; may be NULL */
     char *node_agent_sku;        /* Batch's agent for that image; may be NULL */
@@ -103,6 +113,18 @@ struct auth_config {
 const char *auth_method_name(enum auth_method method);
 int auth_method_parse(const char *word);
 
+enum {
+    CONFIG_CLUSTER = -1
+};
+
+/* An attribute as it was evaluated. One that has no effect here has no value. */
+struct config_setting {
+    int array; /* or CONFIG_CLUSTER */
+    char *key; /* "[KIND NAME]" for a whole section that has no effect */
+    char *value;
+    char *origin; /* "FILE:LINE"; NULL for a default */
+};
+
 struct config {
     char *path;
     char *cluster;
@@ -139,13 +161,24 @@ struct config {
     size_t pool_count;
     struct hostlist_names names;
     struct strmap name_index;
+
+    struct config_setting *settings; /* only with CONFIG_EXPLAINED */
+    size_t setting_count;
+    size_t setting_capacity;
 };
 
 enum config_scope {
     CONFIG_WHOLE,
     /* For the hooks and the node map, which a broken formula must not stop: no formula is read. */
     CONFIG_WITHOUT_FORMULAS,
+    /* Only what Slurm's own files need: names, partitions, sizes and the placeholder address. */
+    CONFIG_LAYOUT,
+    /* The whole, with its settings recorded. The Batch account may be absent. */
+    CONFIG_EXPLAINED,
 };
+
+/* The file of -p, for every later load by this process. It is borrowed, and may be NULL. */
+void config_set_parameter_file(const char *path);
 
 /* path may be NULL: $WARMPOOL_CONF, else warmpool.conf beside slurm.conf. */
 struct config *config_load(const char *path, enum config_scope scope, struct error *err);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "config/sections.h"
 
 enum {
     DURATION_LIMIT_DAYS = 365,
@@ -31,27 +31,43 @@ void reader_fail_at(struct reader *reader, int line, const char *format, ...)
     reader->failed = true;
 }
 
-/* CycleCloud writes its own attributes in the node, and those of software in a configuration. */
-static const struct template_attribute *find_in(const struct template_section *section,
-                                                const char *key)
+void reader_fail_with(struct reader *reader, const char *message)
 {
-    if (text_starts_with(key, "slurm.") || text_starts_with(key, "autoscale.")
-        || text_starts_with(key, "cyclecloud."))
-        return template_find_configured(section, key);
-    return template_find(section, key);
+    if (!reader->failed)
+        error_set(reader->err, "%s", message);
+    reader->failed = true;
 }
 
-void reader_fail(struct reader *reader, const char *key, const char *format, ...)
+void reader_fail_on(struct reader *reader, const struct template_attribute *attribute,
+                    const char *format, ...)
 {
-    const struct template_attribute *attribute = find_in(reader->section, key);
+    const char *raw = attribute->raw;
+    bool is_reference = *raw == '$' && raw[1 + strspn(raw + 1, LETTERS_AND_DIGITS "_")] == '\0';
     struct error cause;
     va_list args;
 
     va_start(args, format);
     vsnprintf(cause.text, sizeof cause.text, format, args);
     va_end(args);
-    reader_fail_at(reader, attribute ? attribute->line : reader->section->line, "%s: %s", key,
-                   cause.text);
+    error_prefix(&cause, "%s:%d: %s%s%s", attribute->path, attribute->line, attribute->key,
+                 is_reference ? " = " : "", is_reference ? raw : "");
+    text_make_printable(cause.text);
+    reader_fail_with(reader, cause.text);
+}
+
+void reader_fail(struct reader *reader, const char *key, const char *format, ...)
+{
+    const struct template_attribute *attribute = reader_written(reader, key);
+    struct error cause;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(cause.text, sizeof cause.text, format, args);
+    va_end(args);
+    if (attribute)
+        reader_fail_on(reader, attribute, "%s", cause.text);
+    else
+        reader_fail_at(reader, reader->section->line, "%s: %s", key, cause.text);
 }
 
 void reader_no_memory(struct reader *reader)
@@ -77,116 +93,127 @@ char *reader_format(struct reader *reader, const char *format, ...)
     return NULL;
 }
 
-void reader_enter_cluster(struct reader *reader, const struct template_section *cluster)
+const struct template_attribute *reader_written(const struct reader *reader, const char *key)
 {
-    reader->section = cluster;
-    reader->base_count = 0;
+    char folded[3 * TEMPLATE_KEY_SIZE];
+
+    TEXT_COPY(folded, key);
+    template_fold(folded);
+    return strmap_get(&reader->in_force, folded);
 }
 
-static const struct template_section *find_node(const struct template_section *cluster,
-                                                const char *name)
+static const struct template_attribute *ask_for(struct reader *reader, const char *key)
 {
-    for (size_t i = 0; i < cluster->child_count; i++)
-        if (strcasecmp(cluster->children[i].name, name) == 0)
-            return &cluster->children[i];
-    return NULL;
+    const struct template_attribute *attribute = reader_written(reader, key);
+
+    if (attribute && reader->explained
+        && strmap_put(&reader->asked_for, attribute->folded_key, attribute->folded_key) < 0)
+        reader_no_memory(reader);
+    return reader->failed ? NULL : attribute;
 }
 
-static void add_base(struct reader *reader, const struct template_section *base, int line)
+static void describe_gap(const struct reader *reader, const struct template_attribute *attribute,
+                         struct error *message)
 {
-    for (size_t i = 0; i < reader->base_count; i++)
-        if (reader->bases[i] == base)
-            return;
-    if (base == reader->section)
-        reader_fail_at(reader, line, "Extends: %s ends up extending itself", base->name);
-    else if (reader->base_count == READER_BASE_LIMIT)
-        reader_fail_at(reader, line, "Extends: an array has at most %d bases", READER_BASE_LIMIT);
-    else
-        reader->bases[reader->base_count++] = base;
+    error_set(message,
+              "%s:%d: %s: the parameter %s has no value; give it one in the file of -p or "
+              "WarmPool.Parameters",
+              attribute->path, attribute->line, attribute->key, reader->outline->scope.gap.name);
 }
 
-static void add_bases_of(struct reader *reader, const struct template_section *cluster,
-                         const struct template_section *node)
+/* An optional parameter may leave an attribute absent. An unknown one is likely a misspelling. */
+static void check_gap(struct reader *reader, const struct template_attribute *attribute)
 {
-    const struct template_attribute *extends = template_find(node, "Extends");
-    struct template_list names = {0};
-    struct error cause;
+    const struct scope_gap *gap = &reader->outline->scope.gap;
+    struct error message;
 
-    if (!extends)
+    if (!gap->name[0] || gap->optional)
         return;
-    if (template_list(extends, &names, &cause) < 0)
-        reader_fail_at(reader, extends->line, "Extends: %s", cause.text);
-    for (size_t i = 0; i < names.count; i++) {
-        const struct template_section *base = find_node(cluster, names.items[i]);
-
-        if (base)
-            add_base(reader, base, extends->line);
-        else
-            reader_fail_at(reader, extends->line, "Extends: there is no node or nodearray \"%s\"",
-                           names.items[i]);
-    }
-    template_list_free(&names);
+    describe_gap(reader, attribute, &message);
+    if (!reader->lenient)
+        reader_fail_with(reader, message.text);
+    else if (!reader->gap.text[0])
+        reader->gap = message;
 }
 
-void reader_enter_array(struct reader *reader, const struct template_section *cluster,
-                        const struct template_section *array)
+static char *evaluate(struct reader *reader, const char *key, bool verbatim)
 {
-    const struct template_section *defaults = find_node(cluster, "defaults");
+    const struct template_attribute *attribute = ask_for(reader, key);
+    struct scope *scope = &reader->outline->scope;
+    struct error cause;
+    char *text = NULL;
 
-    reader->section = array;
-    reader->base_count = 0;
-    add_bases_of(reader, cluster, array);
-    if (defaults && defaults != array)
-        add_base(reader, defaults, array->line);
-    for (size_t i = 0; i < reader->base_count && !reader->failed; i++)
-        add_bases_of(reader, cluster, reader->bases[i]);
+    if (!attribute)
+        return NULL;
+    if ((verbatim ? template_verbatim : template_text)(scope, attribute, &text, &cause) < 0)
+        reader_fail_on(reader, attribute, "%s", cause.text);
+    else if (!text)
+        check_gap(reader, attribute);
+    return text;
 }
 
 const struct template_attribute *reader_find(struct reader *reader, const char *key)
 {
-    const struct template_attribute *own = reader->failed ? NULL : find_in(reader->section, key);
+    char *text = evaluate(reader, key, false);
+    bool defined = text != NULL;
 
-    /* A base is abstract for itself alone. */
-    if (own || text_equal(key, "Abstract"))
-        return own;
-    for (size_t i = 0; i < reader->base_count && !reader->failed; i++) {
-        const struct template_attribute *inherited = find_in(reader->bases[i], key);
+    free(text);
+    return defined ? reader_written(reader, key) : NULL;
+}
 
-        if (inherited)
-            reader_fail_at(reader, inherited->line,
-                           "%s: inheriting it from %s is not supported; set it in nodearray %s",
-                           key, reader->bases[i]->name, reader->section->name);
-    }
-    return NULL;
+char *reader_describe_absence(struct reader *reader, const char *key)
+{
+    const struct template_attribute *attribute = reader_written(reader, key);
+    const struct template_section *section = reader->section;
+    struct error message;
+
+    if (!attribute || reader_find(reader, key) || !reader->outline->scope.gap.name[0])
+        return reader_format(reader, "%s:%d: %s %s needs %s", section->path, section->line,
+                             section->kind, section->name, key);
+    describe_gap(reader, attribute, &message);
+    return reader_format(reader, "%s", message.text);
 }
 
 void reader_require(struct reader *reader, const char *key)
 {
-    if (!reader_find(reader, key))
-        reader_fail_at(reader, reader->section->line, "%s %s needs %s", reader->section->kind,
-                       reader->section->name, key);
+    char *absence = reader_find(reader, key) ? NULL : reader_describe_absence(reader, key);
+
+    if (absence)
+        reader_fail_with(reader, absence);
+    free(absence);
+}
+
+char *reader_verbatim(struct reader *reader, const char *key)
+{
+    return evaluate(reader, key, true);
 }
 
 char *reader_text(struct reader *reader, const char *key, const char *fallback)
 {
-    const struct template_attribute *attribute = reader_find(reader, key);
-    struct error cause;
+    char *text = evaluate(reader, key, false);
 
-    if (!attribute)
-        return fallback ? reader_format(reader, "%s", fallback) : NULL;
-    char *text = template_text(attribute, &cause);
-    if (!text)
-        reader_fail(reader, key, "%s", cause.text);
+    if (!text && fallback)
+        text = reader_format(reader, "%s", fallback);
+    reader_note(reader, key, text);
     return text;
 }
 
 char *reader_word(struct reader *reader, const char *key, const char *fallback)
 {
     char *text = reader_text(reader, key, fallback);
+    struct error cause;
 
-    if (!text || (*text && !strchr(text, '\n')))
+    if (!text)
+        return NULL;
+    if (*text == '\0')
+        reader_fail(reader, key, "the value is empty");
+    else if (strpbrk(text, "\r\n"))
+        reader_fail(reader, key, "the value must be on one line");
+    else if (reader_written(reader, key) && reader_written(reader, key)->form != TEMPLATE_LITERAL
+             && template_check_typing(text, &cause) < 0)
+        reader_fail(reader, key, "%s", cause.text);
+    else
         return text;
-    reader_fail(reader, key, *text ? "the value must be on one line" : "the value is empty");
     free(text);
     return NULL;
 }
@@ -194,15 +221,16 @@ char *reader_word(struct reader *reader, const char *key, const char *fallback)
 /* The result is absolute, so that it survives a change of directory. */
 static char *resolve(struct reader *reader, const char *key, const char *relative)
 {
-    const char *slash = strrchr(reader->path, '/');
-    int directory_length = slash ? (int)(slash + 1 - reader->path) : 0;
+    const struct template_attribute *attribute = reader_written(reader, key);
+    const char *file = attribute ? attribute->path : reader->path;
+    const char *slash = strrchr(file, '/');
+    int directory_length = slash ? (int)(slash + 1 - file) : 0;
     char working[PATH_MAX];
 
-    if (reader->path[0] == '/')
-        return reader_format(reader, "%.*s%s", directory_length, reader->path, relative);
+    if (*file == '/')
+        return reader_format(reader, "%.*s%s", directory_length, file, relative);
     if (getcwd(working, sizeof working))
-        return reader_format(reader, "%s/%.*s%s", working, directory_length, reader->path,
-                             relative);
+        return reader_format(reader, "%s/%.*s%s", working, directory_length, file, relative);
     reader_fail(reader, key, "cannot find the working directory: %s", strerror(errno));
     return NULL;
 }
@@ -216,8 +244,26 @@ char *reader_path(struct reader *reader, const char *key, const char *fallback)
     if (*text == '~')
         reader_fail(reader, key, "~ is not expanded; write the whole path");
     char *path = resolve(reader, key, text);
+    reader_note(reader, key, path);
     free(text);
     return path;
+}
+
+/* A default is worth showing for our own attributes only. */
+static void note_default(struct reader *reader, const char *key, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+static void note_default(struct reader *reader, const char *key, const char *format, ...)
+{
+    char text[64];
+    va_list args;
+
+    if (!reader->explained || !text_starts_with(key, "WarmPool."))
+        return;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    reader_note(reader, key, text);
 }
 
 void reader_bool(struct reader *reader, const char *key, bool *value)
@@ -226,6 +272,8 @@ void reader_bool(struct reader *reader, const char *key, bool *value)
 
     if (text && !template_to_bool(text, value))
         reader_fail(reader, key, "expected true or false, not \"%.40s\"", text);
+    if (!text)
+        note_default(reader, key, "%s", *value ? "true" : "false");
     free(text);
 }
 
@@ -238,6 +286,8 @@ void reader_integer(struct reader *reader, const char *key, int low, int high, i
         reader_fail(reader, key, "expected a whole number from %d to %d, not \"%.40s\"", low, high,
                     text);
     *value = (int)number;
+    if (!text && *value >= low)
+        note_default(reader, key, "%d", *value);
     free(text);
 }
 
@@ -250,6 +300,8 @@ void reader_duration(struct reader *reader, const char *key, double low, double 
     else if (text && (*value < low || *value > DURATION_LIMIT_DAYS * 86400.0))
         reader_fail(reader, key, "expected a duration from %gs to %dd, not \"%.40s\"", low,
                     DURATION_LIMIT_DAYS, text);
+    if (!text && *value >= low)
+        note_default(reader, key, "%gs", *value);
     free(text);
 }
 
@@ -263,11 +315,26 @@ void reader_price(struct reader *reader, const char *key, double *value)
     free(text);
 }
 
-void reader_list(struct reader *reader, const char *key, struct template_list *value)
+void reader_list_of(struct reader *reader, const struct template_attribute *attribute,
+                    struct template_list *value)
 {
-    const struct template_attribute *attribute = reader_find(reader, key);
     struct error cause;
 
-    if (attribute && template_list(attribute, value, &cause) < 0)
-        reader_fail(reader, key, "%s", cause.text);
+    if (!attribute || reader->failed)
+        return;
+    if (template_list(&reader->outline->scope, attribute, value, &cause) < 0)
+        reader_fail_on(reader, attribute, "%s", cause.text);
+    else if (value->count == 0)
+        check_gap(reader, attribute);
+}
+
+void reader_list(struct reader *reader, const char *key, struct template_list *value)
+{
+    struct buf joined = {0};
+
+    reader_list_of(reader, ask_for(reader, key), value);
+    for (size_t i = 0; i < value->count && reader->explained; i++)
+        buf_printf(&joined, "%s%s", i > 0 ? ", " : "", value->items[i]);
+    reader_note(reader, key, joined.data);
+    buf_free(&joined);
 }

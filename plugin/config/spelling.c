@@ -50,6 +50,13 @@ static const char *const cluster_words[] = {
 };
 
 static const char *const array_words[] = {
+    "CPUs",
+    "ThreadsPerCore",
+    "RealMemory",
+    "GPUs",
+    "ResumeTimeout",
+    "SuspendTimeout",
+    "SuspendTime",
     "Pools",
     "Nodes",
     "Formula",

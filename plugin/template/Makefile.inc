@@ -1,8 +1,14 @@
 noinst_LIBRARIES += libtemplate.a
 libtemplate_a_SOURCES = \
+	plugin/template/expression.c plugin/template/expression.h \
+	plugin/template/functions.c \
+	plugin/template/operators.c plugin/template/operators.h \
+	plugin/template/parameters.c plugin/template/parameters.h \
+	plugin/template/pattern.c \
+	plugin/template/scope.c plugin/template/scope.h \
 	plugin/template/template.c plugin/template/template.h \
 	plugin/template/value.c plugin/template/value.h
 
 unit_tests += tests/unit/test_template
 tests_unit_test_template_SOURCES = tests/unit/test_template.c
-tests_unit_test_template_LDADD = libtemplate.a libbase.a $(CRITERION_LIBS)
+tests_unit_test_template_LDADD = libtemplate.a libbase.a $(JSON_LIBS) $(CRITERION_LIBS)

@@ -18,6 +18,7 @@ enum {
 
 struct parser {
     char *rest; /* the lines not yet read, which are cut up in place; NULL at the end */
+    const char *path;
     int line;
     int entries;
     /* The root and the sections still open, by depth. Only the last child of a section is ever
@@ -55,6 +56,22 @@ static bool is_blank_or_comment(const char *text)
     return *text == '\0' || *text == '#';
 }
 
+void template_fold(char *text)
+{
+    for (; *text; text++)
+        if (*text >= 'A' && *text <= 'Z')
+            *text += 'a' - 'A';
+}
+
+static char *folded_copy(const char *text)
+{
+    char *copy = text ? strdup(text) : NULL;
+
+    if (copy)
+        template_fold(copy);
+    return copy;
+}
+
 static int open_section(struct parser *parser, size_t depth, const char *kind, const char *name)
 {
     struct template_section *parent = parser->open[depth - 1];
@@ -63,10 +80,10 @@ static int open_section(struct parser *parser, size_t depth, const char *kind, c
         return error_no_memory(parser->err);
     struct template_section *section = &parent->children[parent->child_count++];
     *section =
-        (struct template_section){.kind = strdup(kind), .name = strdup(name), .line = parser->line};
+        (struct template_section){.kind = strdup(kind), .name = strdup(name), .folded_name = folded_copy(name), .path = parser->path, .line = parser->line,};
     parser->open[depth] = section;
     parser->depth = depth;
-    return section->kind && section->name ? 0 : error_no_memory(parser->err);
+    return section->kind && section->name && section->folded_name ? 0 : error_no_memory(parser->err);
 }
 
 static int parse_header(struct parser *parser, char *line)
@@ -84,6 +101,8 @@ static int parse_header(struct parser *parser, char *line)
         return error_set(parser->err, "a section with %zu brackets must be inside one with %zu",
                          depth, depth - 1);
     *closing = '\0';
+    if (template_check_typing(line, parser->err) < 0)
+        return -1;
     char *kind = trim(line + depth);
     char *name = kind + strcspn(kind, BLANKS);
     if (*kind == '\0')
@@ -168,6 +187,8 @@ static int parse_attribute(struct parser *parser, char *line)
     char *equals = strchr(line, '=');
 
     /* The line is not repeated in the message: it may be a key file given by mistake. */
+    if (!equals && template_check_typing(line, parser->err) < 0)
+        return -1;
     if (!equals)
         return error_set(parser->err, "expected Key = value, a [section] or a # comment");
     if (parser->depth == 0)
@@ -183,9 +204,11 @@ static int parse_attribute(struct parser *parser, char *line)
     *attribute = (struct template_attribute){
         .key = full_key(section, key),
         .form = expression ? TEMPLATE_EXPRESSION : TEMPLATE_PLAIN,
+        .path = parser->path,
         .line = parser->line,
     };
-    if (!attribute->key)
+    attribute->folded_key = folded_copy(attribute->key);
+    if (!attribute->folded_key)
         return error_no_memory(parser->err);
     return read_value(parser, equals + 1, attribute);
 }
@@ -209,7 +232,7 @@ struct template_section *template_parse(const char *text, const char *path, stru
 {
     struct template_section *root = calloc(1, sizeof *root);
     char *copy = strdup(text);
-    struct parser parser = {.rest = copy, .open = {root}, .err = err};
+    struct parser parser = {.rest = copy, .path = path, .open = {root}, .err = err};
 
     if ((root && copy ? parse_lines(&parser) : error_no_memory(err)) < 0) {
         error_prefix(err, "%s:%d", path, parser.line);
@@ -224,6 +247,7 @@ static void clear_section(struct template_section *section)
 {
     for (size_t i = 0; i < section->attribute_count; i++) {
         free(section->attributes[i].key);
+        free(section->attributes[i].folded_key);
         free(section->attributes[i].raw);
     }
     for (size_t i = 0; i < section->child_count; i++)
@@ -232,6 +256,7 @@ static void clear_section(struct template_section *section)
     free(section->children);
     free(section->kind);
     free(section->name);
+    free(section->folded_name);
 }
 
 void template_destroy(struct template_section *root)
@@ -253,18 +278,4 @@ const struct template_attribute *template_find(const struct template_section *se
         if (strcasecmp(section->attributes[i - 1].key, key) == 0)
             return &section->attributes[i - 1];
     return NULL;
-}
-
-const struct template_attribute *template_find_configured(const struct template_section *section,
-                                                          const char *key)
-{
-    for (size_t i = section->child_count; i > 0; i--) {
-        const struct template_section *child = &section->children[i - 1];
-        const struct template_attribute *found =
-            template_is_kind(child, "configuration") ? template_find(child, key) : NULL;
-
-        if (found)
-            return found;
-    }
-    return template_find(section, key);
 }

@@ -22,14 +22,18 @@ enum template_form {
 
 struct template_attribute {
     char *key; /* in [[[configuration a.b]]], the key c is stored as a.b.c */
+    char *folded_key; /* in lower case */
     char *raw; /* without a trailing comment or the ''' marks; other quotes remain */
     enum template_form form;
+    const char *path;
     int line; /* of the key, and so of the first character of raw */
 };
 
 struct template_section {
     char *kind;
     char *name; /* empty if it has none */
+    char *folded_name;
+    const char *path;
     int line;
     struct template_attribute *attributes;
     size_t attribute_count;
@@ -39,17 +43,16 @@ struct template_section {
     size_t child_capacity;
 };
 
-/* Gives the root, whose children are the top-level sections, or NULL with "PATH:LINE: cause". */
+/* Gives the root, whose children are the top-level sections, or NULL with "PATH:LINE: cause".
+ * The tree borrows path. */
 struct template_section *template_parse(const char *text, const char *path, struct error *err);
 void template_destroy(struct template_section *root);
 
 /* Kinds and keys ignore case. */
+void template_fold(char *text);
 bool template_is_kind(const struct template_section *section, const char *kind);
 /* The last attribute with this key, or NULL. */
 const struct template_attribute *template_find(const struct template_section *section,
                                                const char *key);
-/* The same, looking in the section's configuration sections too. */
-const struct template_attribute *template_find_configured(const struct template_section *section,
-                                                          const char *key);
 
 #endif

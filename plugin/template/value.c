@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "template/expression.h"
+#include "template/operators.h"
 
 #define BLANKS " \t"
 
@@ -70,97 +72,199 @@ size_t template_value_length(const char *line, enum template_form form)
     return (size_t)(at - line);
 }
 
-static char *copy_text(const char *start, size_t len, struct error *err)
+int template_check_typing(const char *text, struct error *err)
 {
-    char *text = strndup(start, len);
-
-    if (!text)
-        error_no_memory(err);
-    return text;
+    if (strstr(text, "\xc2\xa0") || strstr(text, "\xe2\x80\xaf") || strstr(text, "\xe2\x80\x8b"))
+        return error_set(err, "found a no-break or invisible space; retype it with ordinary ones");
+    if (strstr(text, "\xe2\x80\x9c") || strstr(text, "\xe2\x80\x9d") || strstr(text, "\xe2\x80\x98")
+        || strstr(text, "\xe2\x80\x99"))
+        return error_set(err, "found a curly quote; retype it as a straight one");
+    return 0;
 }
 
-static char *unquote(const char *start, const char *end, struct error *err)
+/* The text from start to end without its blanks and quotes, as a string that the scope owns. */
+static const char *unquote(struct scope *scope, const char *start, const char *end, bool *quoted)
 {
     while (start < end && isblank((unsigned char)*start))
         start++;
     while (end > start && isblank((unsigned char)end[-1]))
         end--;
     size_t len = (size_t)(end - start);
-    if (len == 0 || !is_quote(*start))
-        return copy_text(start, len, err);
-    if (!memchr(start + 1, *start, len - 1)) {
-        error_set(err, "the opening %c is never closed", *start);
-        return NULL;
+    if (len > 0 && is_quote(*start) && !memchr(start + 1, *start, len - 1))
+        scope_fail(scope, "the opening %c is never closed", *start);
+    *quoted = len >= 2 && is_quote(*start) && end[-1] == *start;
+
+    struct json_object *text =
+        *quoted ? scope_text(scope, start + 1, len - 2) : scope_text(scope, start, len);
+    return text ? json_object_get_string(text) : "";
+}
+
+static bool is_reference(const char *at)
+{
+    return at[0] == '$' && (at[1] == '{' || expression_name_length(at + 1) > 0);
+}
+
+static struct json_object *read_reference(struct scope *scope, const char **at)
+{
+    const char *name = *at + 1;
+    size_t len = expression_name_length(name);
+
+    *at = name + len;
+    if (len > 0)
+        return scope_parameter(scope, name, len);
+    ++*at;
+    struct json_object *value = expression_evaluate(scope, at, '}');
+    *at += !scope->failed;
+    return value;
+}
+
+/* A reference that is the whole text keeps its type. One that is undefined makes the whole so. */
+static struct json_object *interpolate(struct scope *scope, const char *text)
+{
+    struct buf joined = {0};
+    bool defined = true;
+
+    for (const char *at = text; *at && !scope->failed;) {
+        if (!is_reference(at)) {
+            buf_add(&joined, at++, 1);
+            continue;
+        }
+        bool first = at == text;
+        struct json_object *value = read_reference(scope, &at);
+        if (first && *at == '\0')
+            return value;
+        if (value)
+            value_append_text(scope, &joined, value);
+        defined = defined && value;
     }
-    return end[-1] == *start ? copy_text(start + 1, len - 2, err) : copy_text(start, len, err);
+    struct json_object *whole = scope_take_text(scope, &joined);
+    return defined ? whole : NULL;
 }
 
-static int refuse_expression(const struct template_attribute *attribute, struct error *err)
+static struct json_object *evaluate_item(struct scope *scope, const char *start, const char *end,
+                                         bool typed)
 {
-    if (attribute->form == TEMPLATE_EXPRESSION)
-        return error_set(err, "expressions (:=) are not supported; write the value after =");
-    return 0;
+    bool quoted = false;
+    const char *text = unquote(scope, start, end, &quoted);
+
+    return typed && !quoted && !strchr(text, '$') ? value_by_look(scope, text)
+                                                  : interpolate(scope, text);
 }
 
-static int check_plain_value(const struct template_attribute *attribute, struct error *err)
+static struct json_object *evaluate_items(struct scope *scope, const char *raw, bool typed)
 {
-    if (attribute->form != TEMPLATE_PLAIN)
-        return refuse_expression(attribute, err);
-    /* It comes with text pasted from a web page, and nobody would see it in a later message. */
-    if (strstr(attribute->raw, "\xc2\xa0"))
-        return error_set(err, "the value holds a no-break space; retype it with ordinary ones");
-    for (const char *at = strchr(attribute->raw, '$'); at; at = strchr(at + 1, '$'))
-        if (isalnum((unsigned char)at[1]) || at[1] == '_' || at[1] == '{')
-            return error_set(err, "parameters ($Name and ${...}) are not supported; write the "
-                                  "value itself, between ''' marks if its $ is plain text");
-    return 0;
-}
+    if (*end_of_item(raw) == '\0')
+        return evaluate_item(scope, raw, raw + strlen(raw), typed);
 
-char *template_verbatim(const struct template_attribute *attribute, struct error *err)
-{
-    size_t len = strlen(attribute->raw);
-
-    if (refuse_expression(attribute, err) < 0)
-        return NULL;
-    if (attribute->form == TEMPLATE_LITERAL)
-        return copy_text(attribute->raw, len, err);
-    return unquote(attribute->raw, attribute->raw + len, err);
-}
-
-char *template_text(const struct template_attribute *attribute, struct error *err)
-{
-    return check_plain_value(attribute, err) < 0 ? NULL : template_verbatim(attribute, err);
-}
-
-/* Takes over item, which is NULL if making it failed. */
-static int add_item(struct template_list *list, char *item, struct error *err)
-{
-    if (item && list->count < TEMPLATE_LIST_LIMIT) {
-        list->items[list->count++] = item;
-        return 0;
-    }
-    if (item)
-        error_set(err, "a list holds at most %d items", TEMPLATE_LIST_LIMIT);
-    free(item);
-    template_list_free(list);
-    return -1;
-}
-
-int template_list(const struct template_attribute *attribute, struct template_list *list,
-                  struct error *err)
-{
-    if (check_plain_value(attribute, err) < 0)
-        return -1;
-    if (attribute->form == TEMPLATE_LITERAL)
-        return add_item(list, template_verbatim(attribute, err), err);
-    for (const char *at = attribute->raw; *at;) {
+    struct json_object *list = scope_keep(scope, json_object_new_array());
+    for (const char *at = raw; *at && !scope->failed;) {
         const char *end = end_of_item(at);
+        struct json_object *item = evaluate_item(scope, at, end, typed);
 
-        if (add_item(list, unquote(at, end, err), err) < 0)
-            return -1;
+        if (item)
+            scope_append(scope, list, item);
         at = *end ? end + 1 : end;
     }
-    return 0;
+    /* A list must not shrink unnoticed because of a misspelt parameter. */
+    return scope->failed || (scope->gap.name[0] && !scope->gap.optional) ? NULL : list;
+}
+
+/* What a plain value is wanted as. The other two forms have one reading each. */
+enum reading {
+    AS_VERBATIM,
+    AS_TEXT,
+    AS_LIST,
+    AS_DEFAULT,
+};
+
+static struct json_object *evaluate(struct scope *scope, const struct template_attribute *attribute,
+                                    enum reading reading)
+{
+    const char *raw = attribute->raw;
+    size_t len = strlen(raw);
+    bool quoted = false;
+    struct error cause;
+
+    if (attribute->form == TEMPLATE_LITERAL)
+        return scope_text(scope, raw, len);
+    if (reading != AS_VERBATIM && template_check_typing(raw, &cause) < 0)
+        return scope_fail(scope, "%s", cause.text);
+    if (!scope_charge(scope, len))
+        return NULL;
+    if (attribute->form == TEMPLATE_EXPRESSION)
+        return expression_evaluate(scope, &raw, '\0');
+    /* The stock templates write "DefaultValue = =undefined". */
+    if (reading == AS_DEFAULT && *raw == '=') {
+        raw++;
+        return expression_evaluate(scope, &raw, '\0');
+    }
+    if (reading == AS_LIST || reading == AS_DEFAULT)
+        return evaluate_items(scope, raw, reading == AS_DEFAULT);
+    const char *text = unquote(scope, raw, raw + len, &quoted);
+    return reading == AS_TEXT ? interpolate(scope, text) : scope_text(scope, text, strlen(text));
+}
+
+struct json_object *template_default(struct scope *scope,
+                                     const struct template_attribute *attribute)
+{
+    return evaluate(scope, attribute, AS_DEFAULT);
+}
+
+/* NULL for undefined, and after a failure. */
+static char *copy_as_text(struct scope *scope, struct json_object *value)
+{
+    const char *text = value ? value_text(scope, value) : NULL;
+    char *copy = text && !scope->failed ? strdup(text) : NULL;
+
+    if (text && !copy)
+        scope_fail(scope, "out of memory");
+    return copy;
+}
+
+static int outcome(const struct scope *scope, struct error *err)
+{
+    return scope->failed ? error_set(err, "%s", scope->cause.text) : 0;
+}
+
+int template_verbatim(struct scope *scope, const struct template_attribute *attribute, char **text,
+                      struct error *err)
+{
+    scope_begin(scope);
+    *text = copy_as_text(scope, evaluate(scope, attribute, AS_VERBATIM));
+    return outcome(scope, err);
+}
+
+int template_text(struct scope *scope, const struct template_attribute *attribute, char **text,
+                  struct error *err)
+{
+    scope_begin(scope);
+    *text = copy_as_text(scope, evaluate(scope, attribute, AS_TEXT));
+    return outcome(scope, err);
+}
+
+static void add_items(struct scope *scope, struct template_list *list, struct json_object *value)
+{
+    if (json_object_is_type(value, json_type_array)) {
+        for (size_t i = 0; i < json_object_array_length(value) && scope_charge(scope, 1); i++)
+            add_items(scope, list, json_object_array_get_idx(value, i));
+        return;
+    }
+    if (value && list->count == TEMPLATE_LIST_LIMIT)
+        scope_fail(scope, "a list holds at most %d items", TEMPLATE_LIST_LIMIT);
+    char *item = copy_as_text(scope, value);
+    if (item)
+        list->items[list->count++] = item;
+}
+
+int template_list(struct scope *scope, const struct template_attribute *attribute,
+                  struct template_list *list, struct error *err)
+{
+    scope_begin(scope);
+    if (*attribute->raw || attribute->form != TEMPLATE_PLAIN)
+        add_items(scope, list, evaluate(scope, attribute, AS_LIST));
+    if (scope->failed)
+        template_list_free(list);
+    return outcome(scope, err);
 }
 
 void template_list_free(struct template_list *list)
@@ -232,9 +336,11 @@ int template_quote(struct buf *out, const char *value, struct error *err)
 {
     if (strchr(value, '\r'))
         return error_set(err, "a value cannot hold a carriage return");
+    if (strlen(value) > SCOPE_TEXT_LIMIT)
+        return error_set(err, "a value has at most %d bytes", SCOPE_TEXT_LIMIT);
     if (!strstr(value, "'''"))
         buf_printf(out, "'''%s'''", value);
-    else if (!strpbrk(value, "\"$\n"))
+    else if (!strpbrk(value, "\"$\n") && template_check_typing(value, NULL) == 0)
         buf_printf(out, "\"%s\"", value);
     else
         return error_set(err, "a value cannot hold ''' as well as \", $ or a new line");

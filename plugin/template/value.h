@@ -8,6 +8,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "template/scope.h"
 #include "template/template.h"
 
 enum {
@@ -20,14 +21,17 @@ struct template_list {
     size_t count;
 };
 
-/* The value as one string, without its quotes, for the caller to free. Expressions and references
- * to parameters are refused. */
-char *template_text(const struct template_attribute *attribute, struct error *err);
-/* The same, but $ is an ordinary character. */
-char *template_verbatim(const struct template_attribute *attribute, struct error *err);
-/* The value split at the commas outside quotes. On failure the list is empty. */
-int template_list(const struct template_attribute *attribute, struct template_list *list,
+/* The value as one string, for the caller to free. If it is undefined, *text is NULL and
+ * scope->gap names the parameter that made it so. */
+int template_text(struct scope *scope, const struct template_attribute *attribute, char **text,
                   struct error *err);
+/* The same, but $ is an ordinary character. */
+int template_verbatim(struct scope *scope, const struct template_attribute *attribute, char **text,
+                      struct error *err);
+/* The value split at the commas outside quotes, without its undefined items. On failure the list
+ * is empty. */
+int template_list(struct scope *scope, const struct template_attribute *attribute,
+                  struct template_list *list, struct error *err);
 void template_list_free(struct template_list *list);
 
 /* Each is false if the text does not have that form. Numbers have no sign or exponent. */
@@ -39,6 +43,12 @@ bool template_to_seconds(const char *text, double *value);
  * written: those with a carriage return, or with ''' as well as ", $ or a new line. */
 int template_quote(struct buf *out, const char *value, struct error *err);
 
+/* Refuse what a word processor or a web page puts in, which nobody would see in a later message. */
+int template_check_typing(const char *text, struct error *err);
+
+/* For the scope: the typed value of a parameter's DefaultValue. */
+struct json_object *template_default(struct scope *scope,
+                                     const struct template_attribute *attribute);
 /* For the parser: the length of the value that starts a line, up to its comment if it has one. */
 size_t template_value_length(const char *line, enum template_form form);
 

@@ -1,0 +1,84 @@
+/* MaxCount and MaxCoreCount, on an array and on the cluster. */
+#include <stdint.h>
+
+#include "config/sections.h"
+
+enum {
+    DEFAULT_SCALE_SET_SIZE = 40, /* CycleCloud's */
+};
+
+static int lower(int count, int cap)
+{
+    return cap >= 0 && cap < count ? cap : count;
+}
+
+void config_read_cluster_caps(struct reader *reader, struct cluster_sizing *sizing)
+{
+    sizing->max_count = sizing->max_cores = -1;
+    reader_integer(reader, MAX_COUNT, 0, INT32_MAX, &sizing->max_count);
+    reader_integer(reader, MAX_CORES, 0, INT32_MAX, &sizing->max_cores);
+}
+
+int config_read_array_cap(struct reader *reader, const struct array_config *array,
+                          const struct cluster_sizing *sizing, bool names_listed)
+{
+    int count = -1;
+    int cores = -1;
+
+    reader_integer(reader, MAX_COUNT, 0, HOSTLIST_LIMIT, &count);
+    reader_integer(reader, MAX_CORES, 0, INT32_MAX, &cores);
+    if (!names_listed && count < 0 && cores < 0 && sizing->max_count < 0 && sizing->max_cores < 0) {
+        if (reader_written(reader, MAX_COUNT) || reader_written(reader, MAX_CORES))
+            reader_require(reader, reader_written(reader, MAX_COUNT) ? MAX_COUNT : MAX_CORES);
+        reader_fail_at(reader, reader->section->line,
+                       "nodearray %s needs MaxCount, MaxCoreCount or WarmPool.Nodes", array->name);
+    }
+    count = lower(lower(INT32_MAX, count), sizing->max_count);
+    if (count > 0 && (cores >= 0 || sizing->max_cores >= 0)) {
+        if (array->size.cpus > 0)
+            count = lower(count, lower(lower(INT32_MAX, cores), sizing->max_cores) / array->size.cpus);
+        else
+            reader_fail_with(reader, array->size_problem);
+    }
+    if (array->hpc && !names_listed) {
+        int group = DEFAULT_SCALE_SET_SIZE;
+
+        reader_integer(reader, "Azure.MaxScalesetSize", 1, HOSTLIST_LIMIT, &group);
+        count = lower(count, group);
+    }
+    return reader->failed ? 0 : count;
+}
+
+/* Each array is sized on its own, so a cap that they share is dealt out in advance, one VM to each
+ * in turn. */
+void config_share_cluster_caps(struct reader *reader, struct config *config,
+                               const struct cluster_sizing *sizing)
+{
+    int vms_left = lower(INT32_MAX, sizing->max_count);
+    int cores_left = sizing->max_cores;
+    int shares[OUTLINE_NODE_LIMIT] = {0};
+    bool dealt = true;
+
+    if (reader->failed || (sizing->max_count < 0 && sizing->max_cores < 0))
+        return;
+    while (dealt) {
+        dealt = false;
+        for (size_t i = 0; i < config->array_count && vms_left > 0; i++) {
+            int cores = sizing->max_cores < 0 ? 0 : config->arrays[i].size.cpus;
+
+            if (shares[i] == config->arrays[i].max_count || (cores > 0 && cores > cores_left))
+                continue;
+            shares[i]++;
+            vms_left--;
+            cores_left -= cores;
+            dealt = true;
+        }
+    }
+    for (size_t i = 0; i < config->array_count; i++) {
+        if (shares[i] == 0 && config->arrays[i].max_count > 0)
+            reader_fail(reader, vms_left == 0 ? MAX_COUNT : MAX_CORES,
+                        "the arrays share this cap, and it leaves no VM for %s",
+                        config->arrays[i].name);
+        config->arrays[i].max_count = shares[i];
+    }
+}

@@ -1,0 +1,21 @@
+/* sizes.h - what Azure's VM sizes hold. Private to config/. */
+#ifndef WARMPOOL_CONFIG_SIZES_H
+#define WARMPOOL_CONFIG_SIZES_H
+
+#include <stdbool.h>
+
+struct json_object;
+
+struct vm_size {
+    int vcpus;
+    int vcpus_per_core;
+    double memory_gib;
+    int gpus;
+};
+
+/* Each is false if it does not have the size. Case is ignored. */
+bool sizes_find_built_in(const char *name, struct vm_size *size);
+/* skus is the output of `az vm list-skus`. */
+bool sizes_find_sku(struct json_object *skus, const char *name, struct vm_size *size);
+
+#endif

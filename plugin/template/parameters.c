@@ -1,0 +1,205 @@
+#include "template/parameters.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "template/operators.h"
+#include "template/value.h"
+
+#define BLANKS " \t\f"
+#define SPACES " \t\r\n"
+
+enum {
+    JSON_DEPTH_LIMIT = 32,
+    ESCAPE_DIGITS = 4,
+};
+
+static int line_of(const char *text, const char *place)
+{
+    int line = 1;
+
+    for (; text < place; text++)
+        line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+    return line;
+}
+
+static void explain_json(const char *place, enum json_tokener_error code, struct error *err)
+{
+    char start[4];
+
+    TEXT_COPY(start, place);
+    if (template_check_typing(start, err) < 0)
+        return;
+    if (code == json_tokener_error_depth)
+        error_set(err, "JSON nests at most %d deep", JSON_DEPTH_LIMIT);
+    else if (code == json_tokener_success)
+        error_set(err, "expected one JSON object and nothing after it");
+    else
+        error_set(err, "not valid JSON: %s", json_tokener_error_desc(code));
+}
+
+struct json_object *parameters_parse_json(const char *text, const char *path, struct error *err)
+{
+    struct json_tokener *tokener = json_tokener_new_ex(JSON_DEPTH_LIMIT);
+    size_t len = strlen(text);
+
+    if (!tokener) {
+        error_no_memory(err);
+        return NULL;
+    }
+    struct json_object *document = json_tokener_parse_ex(tokener, text, (int)len + 1);
+    size_t used = json_tokener_get_parse_end(tokener);
+    const char *place = text + (used < len ? used : len);
+    if (!document || place[strspn(place, SPACES)] != '\0') {
+        explain_json(place, json_tokener_get_error(tokener), err);
+        error_prefix(err, "%s:%d", path, line_of(text, place));
+        json_object_put(document);
+        document = NULL;
+    }
+    json_tokener_free(tokener);
+    return document;
+}
+
+static int give_member(struct scope *scope, const char *name, struct json_object *value,
+                       struct error *err)
+{
+    if (template_check_typing(name, err) < 0)
+        return error_prefix(err, "the name \"%.60s\"", name);
+    /* The rest of such a text would be dropped unseen. */
+    if (json_object_is_type(value, json_type_string)
+        && strlen(json_object_get_string(value)) != (size_t)json_object_get_string_len(value))
+        return error_set(err, "%.60s holds a NUL character", name);
+    return scope_give(scope, name, json_object_get(value), err);
+}
+
+static int parse_json(struct scope *scope, const char *text, const char *path, struct error *err)
+{
+    struct json_object *document = parameters_parse_json(text, path, err);
+    int rc = 0;
+
+    if (!document)
+        return -1;
+    if (!json_object_is_type(document, json_type_object)) {
+        json_object_put(document);
+        return error_set(err, "%s:1: expected one JSON object, as in {\"Name\": 1}", path);
+    }
+    struct json_object_iterator end = json_object_iter_end(document);
+    for (struct json_object_iterator at = json_object_iter_begin(document);
+         rc == 0 && !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        const char *name = json_object_iter_peek_name(&at);
+
+        rc = give_member(scope, name, json_object_iter_peek_value(&at), err);
+        if (rc < 0) {
+            const char *place = strstr(text, name);
+
+            error_prefix(err, "%s:%d", path, line_of(text, place ? place : text));
+        }
+    }
+    json_object_put(document);
+    return rc;
+}
+
+/* at follows the \u. json-c knows how to turn the code into UTF-8. */
+static bool add_unicode(struct buf *out, const char *at)
+{
+    char quoted[sizeof "\"\\u0000\""];
+
+    if (strspn(at, "0123456789abcdefABCDEF") < ESCAPE_DIGITS || text_starts_with(at, "0000"))
+        return false;
+    TEXT_FORMAT(quoted, "\"\\u%.4s\"", at);
+    struct json_object *character = json_tokener_parse(quoted);
+    buf_puts(out, character ? json_object_get_string(character) : "");
+    json_object_put(character);
+    return true;
+}
+
+/* Java's escapes and continued lines, up to one of `ends`. NULL after a bad \u. */
+static const char *read_escaped(struct buf *out, const char *at, const char *ends)
+{
+    while (*at && !strchr(ends, *at)) {
+        if (*at != '\\') {
+            buf_add(out, at++, 1);
+        } else if (at[1] == '\r' || at[1] == '\n' || at[1] == '\0') {
+            at += 1 + (at[1] != '\0') + text_starts_with(at + 1, "\r\n");
+            at += strspn(at, BLANKS);
+        } else if (at[1] == 'u') {
+            if (!add_unicode(out, at + 2))
+                return NULL;
+            at += 2 + ESCAPE_DIGITS;
+        } else {
+            buf_add(out, at[1] == 'n' ? "\n" : at[1] == 't' ? "\t" : at[1] == 'r' ? "\r" : at + 1,
+                    1);
+            at += 2;
+        }
+    }
+    return at;
+}
+
+/* Java would keep trailing blanks and quotes, which nobody who writes them means. */
+static int give_property(struct scope *scope, const char *name, struct buf *text, struct error *err)
+{
+    while (text->len > 0 && isblank((unsigned char)text->data[text->len - 1]))
+        text->data[--text->len] = '\0';
+    const char *written = buf_text(text);
+    bool quoted = text->len >= 2 && written[0] == '"' && written[text->len - 1] == '"';
+
+    scope_begin(scope);
+    struct json_object *value =
+        quoted ? scope_text(scope, written + 1, text->len - 2) : value_by_look(scope, written);
+    if (!value)
+        return error_set(err, "%s", scope->cause.text);
+    return give_member(scope, name, value, err);
+}
+
+static int parse_property(struct scope *scope, const char **at, struct error *err)
+{
+    struct buf name = {0};
+    struct buf value = {0};
+    const char *next = read_escaped(&name, *at, "=:\r\n" BLANKS);
+    int rc = 0;
+
+    if (next) {
+        next += strspn(next, BLANKS);
+        next += *next == '=' || *next == ':';
+        next = read_escaped(&value, next + strspn(next, BLANKS), "\r\n");
+    }
+    if (!next)
+        rc = error_set(err, "\\u needs four hexadecimal digits; write \\\\ for a backslash");
+    else if (name.failed || value.failed)
+        rc = error_no_memory(err);
+    else if (name.len == 0 || strchr("[{\"", name.data[0]))
+        rc = error_set(err, "expected Name = value or a # comment");
+    else
+        rc = give_property(scope, name.data, &value, err);
+    if (next && rc == 0)
+        *at = next;
+    buf_free(&name);
+    buf_free(&value);
+    return rc;
+}
+
+static int parse_properties(struct scope *scope, const char *text, const char *path,
+                            struct error *err)
+{
+    for (const char *at = text + strspn(text, SPACES); *at; at += strspn(at, SPACES)) {
+        if (*at == '#' || *at == '!')
+            at += strcspn(at, "\r\n");
+        else if (parse_property(scope, &at, err) < 0)
+            return error_prefix(err, "%s:%d", path, line_of(text, at));
+    }
+    return 0;
+}
+
+int parameters_parse(struct scope *scope, const char *text, const char *path, struct error *err)
+{
+    const char *dot = strrchr(path, '.');
+    const char *suffix = dot ? dot : "";
+
+    if (strcasecmp(suffix, ".json") == 0
+        || (strcasecmp(suffix, ".properties") != 0 && text[strspn(text, SPACES)] == '{'))
+        return parse_json(scope, text, path, err);
+    return parse_properties(scope, text, path, err);
+}
