@@ -1,6 +1,8 @@
 bin_PROGRAMS += warmpool
 warmpool_SOURCES = \
 	plugin/cli/cli.c plugin/cli/cli.h \
+	plugin/cli/cmd_config.c \
+	plugin/cli/cmd_generate.c \
 	plugin/cli/display.c plugin/cli/display.h \
 	plugin/cli/main.c \
 	plugin/cli/nodes.c \

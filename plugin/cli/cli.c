@@ -9,6 +9,7 @@
 
 #include "base/grow.h"
 #include "base/log.h"
+#include "config/config.h"
 #include "wire/report_json.h"
 
 enum {
@@ -27,6 +28,8 @@ static const char common_help[] =
     "\nCommon options:\n"
     "  -c, --config FILE  the configuration (default: $WARMPOOL_CONF, else\n"
     "                     warmpool.conf beside slurm.conf)\n"
+    "  -p, --parameters FILE\n"
+    "                     values for its parameters, as JSON or Java properties\n"
     "      --json         print the report as JSON\n"
     "  -h, --help         print this help\n"
     "      --version      print the version\n";
@@ -129,8 +132,8 @@ int cli_next_option(struct cli *cli, const struct cli_syntax *syntax, int argc, 
             puts("warmpool " PACKAGE_VERSION);
             exit(EXIT_SUCCESS);
         case 'p':
-            exit(cli_usage_error(syntax, "-p: parameter files are not supported by this version; "
-                                         "write the values in the configuration file"));
+            config_set_parameter_file(optarg);
+            break;
         case ':':
             exit(cli_usage_error(syntax, "option '%s' needs a value", argv[optind - 1]));
         case '?':

@@ -31,6 +31,8 @@ static const struct command {
     {"resume", cli_resume, "buy VMs again"},
     {"reload", cli_reload, "have the daemon read its configuration again"},
     {"teardown", cli_teardown, "remove every VM and lift every hold, with the daemon stopped"},
+    {"config", cli_config, "show the evaluated settings, and those with no effect"},
+    {"generate", cli_generate, "print the lines for slurm.conf, gres.conf or plugstack.conf"},
     {"pool", cli_pool, "create, adopt and release Batch pools"},
     {0},
 };

@@ -23,4 +23,4 @@ libconfig_a_SOURCES = \
 unit_tests += tests/unit/test_config
 tests_unit_test_config_SOURCES = tests/unit/test_config.c
 tests_unit_test_config_LDADD = libconfig.a libtemplate.a libformula.a libbase.a \
-	$(CRITERION_LIBS)
+	$(JSON_LIBS) $(CRITERION_LIBS)

@@ -125,7 +125,8 @@ static void index_names(struct reader *reader, struct config *config,
     }
 }
 
-static void read_names(struct reader *reader, struct config *config, struct array_config *array, const struct cluster_sizing *sizing)
+static void read_names(struct reader *reader, struct config *config, struct array_config *array,
+                       const struct cluster_sizing *sizing)
 {
     char *names = reader_text(reader, NODES, NULL);
     bool listed = names != NULL;

@@ -22,8 +22,8 @@ static void add_features(struct reader *reader, const char *key, struct buf *out
 {
     for (char *name = strsep(&names, ", "); name; name = strsep(&names, ", ")) {
         if (name[strspn(name, LETTERS_AND_DIGITS "-_.:")] != '\0')
-            reader_fail(reader, key, "a feature holds letters, digits, -, _, . and :, not \"%.40s\"",
-                        name);
+            reader_fail(reader, key,
+                        "a feature holds letters, digits, -, _, . and :, not \"%.40s\"", name);
         else if (*name && strcmp(name, "cloud") != 0)
             buf_printf(out, ",%s", name);
     }

@@ -36,7 +36,8 @@ int config_read_array_cap(struct reader *reader, const struct array_config *arra
     count = lower(lower(INT32_MAX, count), sizing->max_count);
     if (count > 0 && (cores >= 0 || sizing->max_cores >= 0)) {
         if (array->size.cpus > 0)
-            count = lower(count, lower(lower(INT32_MAX, cores), sizing->max_cores) / array->size.cpus);
+            count =
+                lower(count, lower(lower(INT32_MAX, cores), sizing->max_cores) / array->size.cpus);
         else
             reader_fail_with(reader, array->size_problem);
     }

@@ -54,7 +54,7 @@ struct array_config {
 
     /* Only some commands need what follows, so a gap in it is a message for them to fail with. */
     char *size_problem; /* NULL if the size is known */
-    char *vm_problem;   /* NULL unless a parameter is missing for the size, image, subnet or mounts */
+    char *vm_problem; /* NULL unless a parameter is missing for the size, image, subnet or mounts */
     struct node_size size;
     char *image;                 /* ImageId, else ImageName, as written; may be NULL */
     char *node_agent_sku;        /* Batch's agent for that image; may be NULL */

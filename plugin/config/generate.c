@@ -121,6 +121,13 @@ static int larger(int a, int b)
     return a > b ? a : b;
 }
 
+/* 0 leaves the cluster-wide value in force. */
+static void add_number(struct buf *out, const char *key, int value)
+{
+    if (value > 0)
+        buf_printf(out, " %s=%d", key, value);
+}
+
 /* Where arrays share a partition, a job's default memory must fit the smallest of their nodes, and
  * the timeouts must suit the slowest. */
 static void add_partition(struct buf *out, const struct config *config, const char *partition,
@@ -147,12 +154,12 @@ static void add_partition(struct buf *out, const struct config *config, const ch
         suspend_timeout = larger(suspend_timeout, array->suspend_timeout);
         suspend_time = larger(suspend_time, array->suspend_time);
     }
-    buf_printf(out,
-               " Default=%s DefMemPerCPU=%d MaxTime=INFINITE State=UP ResumeTimeout=%d "
-               "SuspendTimeout=%d SuspendTime=%d\n",
-               is_default ? "YES" : "NO",
-               options->memory_per_cpu_mb > 0 ? options->memory_per_cpu_mb : memory_per_cpu,
-               resume_timeout, suspend_timeout, suspend_time);
+    buf_printf(out, " Default=%s MaxTime=INFINITE State=UP", is_default ? "YES" : "NO");
+    add_number(out, "DefMemPerCPU", options->no_default_memory ? 0 : memory_per_cpu);
+    add_number(out, "ResumeTimeout", resume_timeout);
+    add_number(out, "SuspendTimeout", suspend_timeout);
+    add_number(out, "SuspendTime", suspend_time);
+    buf_puts(out, "\n");
 }
 
 static bool has_gpus(const struct array_config *array)

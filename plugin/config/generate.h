@@ -15,7 +15,7 @@ struct generate_options {
     /* For a sandbox, whose VMs share a host. Each is 0 otherwise. */
     int first_port;
     int port_step;
-    int memory_per_cpu_mb;
+    bool no_default_memory;
 };
 
 /* Each appends whole lines. After a failure, what was appended must not be used. */

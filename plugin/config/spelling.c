@@ -15,6 +15,9 @@ enum {
 };
 
 static const char *const cluster_words[] = {
+    "Template",
+    "Parameters",
+    "SkuFile",
     "BatchEndpoint",
     "BatchAccount",
     "Auth",

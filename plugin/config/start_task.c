@@ -59,6 +59,8 @@ static int put_settings(struct start_task *task, const struct config *config,
 
 static int check(const struct config *config, const struct array_config *array, struct error *err)
 {
+    if (array->vm_problem)
+        return error_set(err, "%s", array->vm_problem);
     if (!config->node.controllers)
         return error_set(err,
                          "%s: the VMs need the controller's address; set WarmPool.Controllers "

@@ -36,6 +36,8 @@ static const char help[] =
     "slurmctld. It stays in the foreground and logs to standard error. SIGHUP has it\n"
     "read the configuration again.\n\n"
     "  -c, --config FILE  default: $WARMPOOL_CONF, else warmpool.conf beside slurm.conf\n"
+    "  -p, --parameters FILE\n"
+    "                     values for its parameters, as JSON or Java properties\n"
     "      --check        check the configuration and the key file, and exit\n"
     "      --standby      wait while another daemon runs, and take over when it ends\n"
     "  -v, --verbose      also log routine actions\n"
@@ -62,6 +64,7 @@ static int parse_options(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {
         {"config", required_argument, NULL, 'c'},
+        {"parameters", required_argument, NULL, 'p'},
         {"check", no_argument, NULL, 'k'},
         {"standby", no_argument, NULL, 's'},
         {"verbose", no_argument, NULL, 'v'},
@@ -71,11 +74,13 @@ static int parse_options(int argc, char **argv, struct options *options)
     };
     bool wrong = false;
 
-    for (int option; (option = getopt_long(argc, argv, "c:vhV", known, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "c:p:vhV", known, NULL)) != -1;) {
         if (option == 'h' || option == 'V') {
             fputs(option == 'h' ? help : "warmpoold " PACKAGE_VERSION "\n", stdout);
             return EXIT_SUCCESS;
         }
+        if (option == 'p')
+            config_set_parameter_file(optarg);
         wrong |= option == '?';
         options->config = option == 'c' ? optarg : options->config;
         options->check |= option == 'k';

@@ -6,7 +6,8 @@ libhooks_a_SOURCES = \
 	plugin/hooks/power.c plugin/hooks/power.h
 
 # No shared library but libc and libm: slurmctld starts these for every job and scan.
-hook_libraries = libhooks.a libwire.a libconfig.a libtemplate.a libformula.a libbase.a
+hook_libraries = libhooks.a libwire.a libconfig.a libtemplate.a libformula.a libbase.a \
+	$(JSON_LIBS)
 
 warmpool_resume_SOURCES = plugin/hooks/resume.c
 warmpool_resume_LDADD = $(hook_libraries)

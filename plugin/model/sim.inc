@@ -14,6 +14,6 @@ libmodel_a_SOURCES += \
 unit_tests += tests/unit/test_slurm_model
 tests_unit_test_slurm_model_SOURCES = tests/unit/test_slurm_model.c
 tests_unit_test_slurm_model_LDADD = libmodel.a libcontrol.a libconfig.a libtemplate.a \
-	libformula.a libbase.a $(CRITERION_LIBS)
+	libformula.a libbase.a $(JSON_LIBS) $(CRITERION_LIBS)
 
 include tests/sim/Makefile.inc

@@ -9,10 +9,9 @@
 
 #include "base/grow.h"
 #include "base/text.h"
+#include "config/generate.h"
 
 enum {
-    LEAST_RESUME_TIMEOUT = 300,
-    BOOTS_PER_RESUME_TIMEOUT = 4,
     JOB_MEMORY_PER_CPU_MB = 1024,
     FIRST_YEAR_WITHOUT_CGROUPS = 24,
 };
@@ -29,15 +28,7 @@ static const char fixed_settings[] =
     "SelectType=select/cons_tres\n"
     "SelectTypeParameters=CR_CPU_Memory\n"
     "SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=100000\n"
-    "SlurmdParameters=config_overrides\n"
-    "SlurmctldParameters=power_save_interval=1\n"
-    "PrivateData=cloud\n"
-    "ReturnToService=2\n"
-    "TreeWidth=65533\n"
-    "ResumeRate=0\n"
-    "SuspendRate=0\n"
-    "SuspendTime=300\n"
-    "SuspendTimeout=120\n";
+    "SlurmdParameters=config_overrides\n";
 
 struct named_file {
     const char *key;
@@ -49,13 +40,6 @@ static const struct named_file own_files[] = {
     {"SlurmdSpoolDir", "spool/%n"},         {"SlurmctldPidFile", "run/slurmctld.pid"},
     {"SlurmdPidFile", "run/slurmd-%n.pid"}, {"SlurmctldLogFile", "log/slurmctld.log"},
     {"SlurmdLogFile", "log/slurmd-%n.log"}, {"PlugStackConfig", "plugstack.conf"},
-    {"PrologSlurmctld", "warmpool-prolog"},
-};
-
-static const struct named_file hooks[] = {
-    {"ResumeProgram", "warmpool-resume"},
-    {"SuspendProgram", "warmpool-suspend"},
-    {"ResumeFailProgram", "warmpool-resume-fail"},
 };
 
 static void add_identity(struct buf *out, const struct sandbox *sandbox)
@@ -86,44 +70,72 @@ static bool needs_both_families(void)
     return false;
 }
 
-static void add_nodes(struct buf *out, const struct sandbox *sandbox)
+static void add_ordinary_nodes(struct buf *out, const struct sandbox *sandbox)
 {
-    const struct hostlist_names *names = &sandbox->config->names;
     long cpus = sandbox->options.node_cpus;
-    int port = sandbox->claim.first_port + PORT_FIRST_NODE;
+    long count = sandbox->options.on_premises;
 
-    buf_printf(out, "NodeName=DEFAULT CPUs=%ld RealMemory=%ld\n", cpus, cpus * MEMORY_PER_CPU_MB);
-    for (long i = 1; i <= sandbox->options.on_premises; i++)
-        buf_printf(out, "NodeName=onprem-%ld NodeAddr=%s Port=%d\n", i, sandbox->controller,
-                   port++);
-    for (size_t i = 0; i < names->count; i++)
-        buf_printf(out, "NodeName=%s NodeAddr=%s Port=%d State=CLOUD\n", names->names[i],
-                   sandbox->config->placeholder_address,
-                   sandbox->options.netns ? port : port + (int)i);
-    buf_puts(out, "PartitionName=" SANDBOX_ARRAY " Default=YES Nodes=");
-    hostlist_compress(out, (const char *const *)names->names, names->count);
-    buf_puts(out, names->count ? "\n" : "\"\"\n");
-    if (sandbox->options.on_premises > 0)
+    for (long i = 0; i < count; i++)
+        buf_printf(out, "NodeName=onprem-%ld NodeAddr=%s Port=%ld CPUs=%ld RealMemory=%ld\n", i + 1,
+                   sandbox->controller, sandbox->claim.first_port + PORT_FIRST_NODE + i, cpus,
+                   cpus * MEMORY_PER_CPU_MB);
+    if (count > 0)
         buf_printf(out, "PartitionName=onprem Nodes=onprem-[1-%ld]\nSuspendExcParts=onprem\n",
-                   sandbox->options.on_premises);
+                   count);
 }
 
-static void add_defaults(struct buf *out, const struct sandbox *sandbox)
+/* A cluster-wide value from --slurm must not be outranked by the partition's own. */
+static void add_timeout(struct buf *out, const struct settings *lines, const char *key,
+                        int *on_partition)
 {
-    int resume_timeout = (int)(BOOTS_PER_RESUME_TIMEOUT * sandbox->options.boot_seconds);
+    buf_printf(out, "%s%d\n", key, *on_partition);
+    for (size_t i = 0; i < lines->count; i++)
+        if (strncasecmp(lines->items[i], key, strlen(key)) == 0)
+            *on_partition = 0;
+}
 
+static int add_generated(struct buf *out, const struct sandbox *sandbox, struct error *err)
+{
+    const struct settings *lines = &sandbox->options.slurm_lines;
+    struct path hooks = path_join(sandbox->dir.text, "sbin");
+    struct config config = *sandbox->config;
+    struct array_config array = config.arrays[0];
+    struct generate_options options = {
+        /* What the year's first release needs does its second no harm. */
+        .slurm_release = SLURM_RELEASE((int)sandbox->slurm_year, 2),
+        .hook_directory = hooks.text,
+        .prolog_directory = sandbox->dir.text,
+        .first_port =
+            sandbox->claim.first_port + PORT_FIRST_NODE + (int)sandbox->options.on_premises,
+        .port_step = sandbox->options.netns ? 0 : 1,
+        .no_default_memory = true,
+    };
+
+    config.arrays = &array;
+    add_timeout(out, lines, "ResumeTimeout=", &array.resume_timeout);
+    add_timeout(out, lines, "SuspendTimeout=", &array.suspend_timeout);
+    add_timeout(out, lines, "SuspendTime=", &array.suspend_time);
+    if (generate_power_settings(out, &options, err) < 0
+        || generate_nodes(out, &config, &options, err) < 0)
+        return -1;
+    if (config.names.count == 0)
+        buf_puts(out, "PartitionName=" SANDBOX_ARRAY " Default=YES Nodes=\"\"\n");
+    return 0;
+}
+
+static int add_defaults(struct buf *out, const struct sandbox *sandbox, struct error *err)
+{
     add_identity(out, sandbox);
     buf_puts(out, fixed_settings);
     if (needs_both_families())
         buf_puts(out, "CommunicationParameters=EnableIPv6\n");
-    buf_printf(out, "ResumeTimeout=%d\n",
-               resume_timeout > LEAST_RESUME_TIMEOUT ? resume_timeout : LEAST_RESUME_TIMEOUT);
     buf_printf(out, "DefMemPerCPU=%d\n", JOB_MEMORY_PER_CPU_MB);
     for (size_t i = 0; i < COUNT_OF(own_files); i++)
         buf_printf(out, "%s=%s/%s\n", own_files[i].key, sandbox->dir.text, own_files[i].file);
-    for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        buf_printf(out, "%s=%s/sbin/%s\n", hooks[i].key, sandbox->dir.text, hooks[i].file);
-    add_nodes(out, sandbox);
+    if (add_generated(out, sandbox, err) < 0)
+        return -1;
+    add_ordinary_nodes(out, sandbox);
+    return out->failed ? error_no_memory(err) : 0;
 }
 
 /* A node's or a partition's line is known by its name as well. */
@@ -214,15 +226,13 @@ int slurm_conf_write(const struct sandbox *sandbox, struct error *err)
 {
     struct buf defaults = {0};
     struct buf merged = {0};
-    int rc;
+    int rc = add_defaults(&defaults, sandbox, err);
 
-    add_defaults(&defaults, sandbox);
-    if (!defaults.failed)
+    if (rc == 0) {
         merge(&merged, defaults.data, &sandbox->options.slurm_lines);
-    if (defaults.failed || merged.failed)
-        rc = error_no_memory(err);
-    else
-        rc = write_file(sandbox, SLURM_CONF_FILE, buf_text(&merged), err);
+        rc = merged.failed ? error_no_memory(err)
+                           : write_file(sandbox, SLURM_CONF_FILE, buf_text(&merged), err);
+    }
     buf_free(&defaults);
     buf_free(&merged);
     if (rc < 0 || make_link(sandbox, "sbin", sandbox->sbin.text, err) < 0

@@ -1,6 +1,7 @@
 #include "sandbox/warmpool_conf.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,6 +15,9 @@
 
 enum {
     KEY_SIZE = 128,
+    LEAST_RESUME_TIMEOUT = 300,
+    BOOTS_PER_RESUME_TIMEOUT = 4,
+    MOST_RESUME_TIMEOUT = 65533,
 };
 
 enum section {
@@ -149,6 +153,22 @@ static void add_credentials(struct buf *out, const struct sandbox *sandbox, cons
     }
 }
 
+/* The names have the size of --node-cpus whatever the MachineType. These lines come first, so a
+ * --set of the same key outranks them. */
+static void add_node_shape(struct buf *out, const struct run_options *options)
+{
+    double timeout = fmax(LEAST_RESUME_TIMEOUT, BOOTS_PER_RESUME_TIMEOUT * options->boot_seconds);
+
+    buf_printf(out, "    " PREFIX "CPUs = %ld\n", options->node_cpus);
+    buf_printf(out, "    " PREFIX "RealMemory = %ld\n", options->node_cpus * MEMORY_PER_CPU_MB);
+    buf_printf(out, "    " PREFIX "ResumeTimeout = %.0fs\n", fmin(timeout, MOST_RESUME_TIMEOUT));
+    buf_puts(out, "    " PREFIX "ThreadsPerCore = 1\n"
+                  "    " PREFIX "GPUs = 0\n"
+                  "    " PREFIX "SuspendTimeout = 2m\n"
+                  "    " PREFIX "SuspendTime = 5m\n"
+                  "    Azure.MaxScalesetSize = 100000\n");
+}
+
 char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, struct error *err)
 {
     const struct settings *settings = &sandbox->options.attributes;
@@ -173,6 +193,7 @@ char *warmpool_conf_text(const struct sandbox *sandbox, const char *endpoint, st
     buf_printf(&out, PREFIX "DaemonUser = %lu\n", (unsigned long)geteuid());
     rc = add_section(&out, settings, SECTION_CLUSTER, err);
     buf_puts(&out, "\n    [[nodearray " SANDBOX_ARRAY "]]\n");
+    add_node_shape(&out, &sandbox->options);
     if (rc == 0)
         rc = add_section(&out, settings, SECTION_ARRAY, err);
     buf_puts(&out, "\n        [[[configuration]]]\n");

@@ -26,12 +26,12 @@ static const struct infix {
     enum operation operation;
     int rank;
 } infixes[] = {
-    {"||", OPERATION_OR, 1},        {"&&", OPERATION_AND, 2},      {"===", OPERATION_IS, 3},
-    {"!==", OPERATION_IS_NOT, 3},   {"isnt", OPERATION_IS_NOT, 3}, {"is", OPERATION_IS, 3},
-    {"in", OPERATION_IN, 3},        {"==", OPERATION_EQUAL, 3},    {"!=", OPERATION_NOT_EQUAL, 3},
-    {"<=", OPERATION_AT_MOST, 4},   {">=", OPERATION_AT_LEAST, 4}, {"<", OPERATION_LESS, 4},
-    {">", OPERATION_GREATER, 4},    {"+", OPERATION_ADD, 5},       {"-", OPERATION_SUBTRACT, 5},
-    {"*", OPERATION_MULTIPLY, 6},   {"/", OPERATION_DIVIDE, 6},    {"%", OPERATION_REMAINDER, 6},
+    {"||", OPERATION_OR, 1},      {"&&", OPERATION_AND, 2},      {"===", OPERATION_IS, 3},
+    {"!==", OPERATION_IS_NOT, 3}, {"isnt", OPERATION_IS_NOT, 3}, {"is", OPERATION_IS, 3},
+    {"in", OPERATION_IN, 3},      {"==", OPERATION_EQUAL, 3},    {"!=", OPERATION_NOT_EQUAL, 3},
+    {"<=", OPERATION_AT_MOST, 4}, {">=", OPERATION_AT_LEAST, 4}, {"<", OPERATION_LESS, 4},
+    {">", OPERATION_GREATER, 4},  {"+", OPERATION_ADD, 5},       {"-", OPERATION_SUBTRACT, 5},
+    {"*", OPERATION_MULTIPLY, 6}, {"/", OPERATION_DIVIDE, 6},    {"%", OPERATION_REMAINDER, 6},
 };
 
 static struct json_object *parse_expression(struct parser *parser);

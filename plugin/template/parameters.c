@@ -130,7 +130,11 @@ static const char *read_escaped(struct buf *out, const char *at, const char *end
                 return NULL;
             at += 2 + ESCAPE_DIGITS;
         } else {
-            buf_add(out, at[1] == 'n' ? "\n" : at[1] == 't' ? "\t" : at[1] == 'r' ? "\r" : at + 1,
+            buf_add(out,
+                    at[1] == 'n'   ? "\n"
+                    : at[1] == 't' ? "\t"
+                    : at[1] == 'r' ? "\r"
+                                   : at + 1,
                     1);
             at += 2;
         }

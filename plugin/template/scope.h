@@ -37,7 +37,8 @@ struct scope {
     struct error cause;
 };
 
-/* Add the [parameter] sections under root, which must outlive the scope. The last of a name wins. */
+/* Add the [parameter] sections under root, which must outlive the scope. The last of a name wins.
+ */
 int scope_declare(struct scope *scope, const struct template_section *root, struct error *err);
 /* Give a parameter its value, which is taken over even on failure. */
 int scope_give(struct scope *scope, const char *name, struct json_object *value, struct error *err);

@@ -79,11 +79,17 @@ static int open_section(struct parser *parser, size_t depth, const char *kind, c
     if (GROW(parent->children, parent->child_capacity, parent->child_count + 1) < 0)
         return error_no_memory(parser->err);
     struct template_section *section = &parent->children[parent->child_count++];
-    *section =
-        (struct template_section){.kind = strdup(kind), .name = strdup(name), .folded_name = folded_copy(name), .path = parser->path, .line = parser->line,};
+    *section = (struct template_section){
+        .kind = strdup(kind),
+        .name = strdup(name),
+        .folded_name = folded_copy(name),
+        .path = parser->path,
+        .line = parser->line,
+    };
     parser->open[depth] = section;
     parser->depth = depth;
-    return section->kind && section->name && section->folded_name ? 0 : error_no_memory(parser->err);
+    return section->kind && section->name && section->folded_name ? 0
+                                                                  : error_no_memory(parser->err);
 }
 
 static int parse_header(struct parser *parser, char *line)

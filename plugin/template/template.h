@@ -21,9 +21,9 @@ enum template_form {
 };
 
 struct template_attribute {
-    char *key; /* in [[[configuration a.b]]], the key c is stored as a.b.c */
+    char *key;        /* in [[[configuration a.b]]], the key c is stored as a.b.c */
     char *folded_key; /* in lower case */
-    char *raw; /* without a trailing comment or the ''' marks; other quotes remain */
+    char *raw;        /* without a trailing comment or the ''' marks; other quotes remain */
     enum template_form form;
     const char *path;
     int line; /* of the key, and so of the first character of raw */

@@ -121,19 +121,6 @@ Test(config, ignores_what_it_does_not_read)
     cr_expect_eq(config->names.count, 3);
 }
 
-Test(config, refuses_what_it_would_misread)
-{
-    expect_error(ARRAY "MaxCount = $N", 6, "not supported");
-    expect_error(ARRAY "Interruptible := true", 6, "not supported");
-    expect_error(ARRAY "MaxCoreCount = 8", 6, "not supported");
-    expect_error(CLUSTER "MaxCount = 2\n" HTC, 4, "add up to 3");
-    expect_error(ARRAY "[[node defaults]]\nWarmPool.IdleTime = 1s", 7, "not supported");
-    expect_error(ARRAY "Extends = a\n[[node a]]\nExtends = b\n[[node b]]\nInterruptible = true", 10,
-                 "inheriting it from b is not supported");
-    expect_error(ARRAY "Extends = a", 6, "there is no node");
-    expect_error(ARRAY "Extends = a\n[[node a]]\nExtends = htc", 8, "extending itself");
-}
-
 Test(config, misspelt_and_misplaced_attributes)
 {
     expect_error(ARRAY "WarmPool.IdelTime = 1s", 6, "did you mean WarmPool.IdleTime?");

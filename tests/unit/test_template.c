@@ -8,10 +8,12 @@
 #include "template/value.h"
 
 static struct template_section *root;
+static struct scope scope;
 static struct error err;
 
 static void clean_up(void)
 {
+    scope_free(&scope);
     template_destroy(root);
     root = NULL;
 }
@@ -36,8 +38,9 @@ static const struct template_attribute *parse_value(const char *written)
 
 static void expect_text(const char *written, const char *expected)
 {
-    char *text = template_text(parse_value(written), &err);
+    char *text = NULL;
 
+    template_text(&scope, parse_value(written), &text, &err);
     cr_assert_not_null(text, "%s: %s", written, err.text);
     cr_expect_str_eq(text, expected);
     free(text);
@@ -56,7 +59,7 @@ Test(template, sections_nest_by_brackets_and_the_last_key_wins)
     cr_assert_eq(cluster->child_count, 2);
     cr_expect_null(template_find(&cluster->children[0], "slurm.hpc"));
     const struct template_attribute *hpc =
-        template_find_configured(&cluster->children[0], "slurm.hpc");
+        template_find(&cluster->children[0].children[0], "slurm.hpc");
     cr_expect_eq(hpc->line, 6);
     cr_expect_eq(hpc->form, TEMPLATE_EXPRESSION);
     cr_expect_str_eq(hpc->raw, "x == \"a #b\"");
@@ -76,13 +79,15 @@ Test(template, quotes_and_comments)
 
 Test(template, refuses_values_that_it_cannot_give)
 {
-    const char *const cases[][2] = {{"$Name", "not supported"},
+    const char *const cases[][2] = {{"\xe2\x80\x9cx\xe2\x80\x9d", "curly quote"},
                                     {"/key\xc2\xa0", "no-break space"},
-                                    {"\"a${b}\"", "not supported"},
+                                    {"a${b", "the expression ends"},
                                     {"\"open", "never closed"}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        cr_expect_null(template_text(parse_value(cases[i][0]), &err));
+        char *text = NULL;
+
+        cr_expect_eq(template_text(&scope, parse_value(cases[i][0]), &text, &err), -1);
         cr_expect(strstr(err.text, cases[i][1]), "%s", err.text);
     }
 }
@@ -91,7 +96,7 @@ Test(template, lists_split_outside_quotes)
 {
     struct template_list list = {0};
 
-    cr_assert_eq(template_list(parse_value("a ,\"b, c\", 'd' # e, f"), &list, &err), 0);
+    cr_assert_eq(template_list(&scope, parse_value("a ,\"b, c\", 'd' # e, f"), &list, &err), 0);
     cr_assert_eq(list.count, 3);
     cr_expect_str_eq(list.items[0], "a");
     cr_expect_str_eq(list.items[1], "b, c");
