@@ -38,6 +38,7 @@ include plugin/spank/Makefile.inc
 include plugin/cli/Makefile.inc
 include plugin/sandbox/Makefile.inc
 include doc/man/Makefile.inc
+include etc/Makefile.inc
 
 if HAVE_CRITERION
 check_PROGRAMS += $(unit_tests)
@@ -45,7 +46,11 @@ TESTS += $(unit_tests)
 endif
 AM_TESTS_ENVIRONMENT = export WARMPOOL_TEST_CASES='$(abs_top_srcdir)/tests/cases';
 
+installcheck-local:
+	'$(DESTDIR)$(bindir)/warmpool-sandbox' run -- srun hostname
+
 dist-hook:
+	rm -f '$(distdir)/etc/warmpoold.service'
 	find '$(distdir)' -name node_modules -prune -exec rm -rf {} +
 
 # For the scripts, which run clang-tidy and link the fuzzers with this build's flags.

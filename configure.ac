@@ -30,6 +30,14 @@ AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
 AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([scdoc is missing: the man pages will not be built])])
 AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
 
+AC_ARG_WITH([systemdsystemunitdir],
+            [AS_HELP_STRING([--with-systemdsystemunitdir=DIR],
+                            [where the units go @<:@PREFIX/lib/systemd/system@:>@])],
+            [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AS_CASE([$with_systemdsystemunitdir], [yes|no],
+        [AC_MSG_ERROR([--with-systemdsystemunitdir needs a directory])])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
 WARMPOOL_SLURM
 WARMPOOL_STRICT_FLAGS
 

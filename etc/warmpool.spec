@@ -1,0 +1,86 @@
+# rpmbuild -bb --define 'warmpool_version VERSION' warmpool.spec, with the tarball in SOURCES.
+Name:           warmpool
+Version:        %{warmpool_version}
+Release:        1%{?dist}
+Summary:        Slurm nodes on Azure Batch pools
+License:        GPL-2.0-or-later
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  gcc
+BuildRequires:  make
+BuildRequires:  pkgconfig(json-c) >= 0.15
+BuildRequires:  pkgconfig(libcrypto)
+BuildRequires:  pkgconfig(libcurl) >= 7.61
+BuildRequires:  pkgconfig(libevent) >= 2.1
+BuildRequires:  pkgconfig(libsystemd)
+BuildRequires:  pkgconfig(munge)
+BuildRequires:  pkgconfig(smartcols)
+BuildRequires:  pkgconfig(sqlite3) >= 3.26
+BuildRequires:  slurm-devel >= 22.05
+BuildRequires:  systemd-rpm-macros
+
+%global about %{expand:warmpool is a Slurm power-save plugin that moves VMs that are already paid for
+to the node names that jobs are waiting on.}
+
+%description
+%{about}
+
+%package controller
+Summary:        Slurm nodes on Azure Batch pools: the controller's side
+Requires:       %{name}-node%{?_isa} = %{version}-%{release}
+Requires:       ca-certificates
+
+%description controller
+%{about}
+
+This package has the daemon, slurmctld's hooks, the warmpool command, the
+sandbox and the manual.
+
+%package node
+Summary:        Slurm nodes on Azure Batch pools: the VMs' side
+Requires:       munge
+
+%description node
+%{about}
+
+This package has the agent and the scripts for the VM image, and the SPANK
+plugin, which submit hosts need too. It starts nothing.
+
+%prep
+%autosetup
+
+%build
+%configure --docdir=%{_docdir}/%{name}-controller --with-systemdsystemunitdir=%{_unitdir}
+%make_build
+
+%install
+%make_install
+
+%post controller
+%systemd_post warmpoold.service
+
+%preun controller
+%systemd_preun warmpoold.service
+
+%postun controller
+%systemd_postun warmpoold.service
+
+%files controller
+%{_bindir}/warmpool
+%{_bindir}/warmpool-sandbox
+%{_sbindir}/warmpoold
+%{_sbindir}/warmpool-prolog
+%{_sbindir}/warmpool-resume
+%{_sbindir}/warmpool-resume-fail
+%{_sbindir}/warmpool-suspend
+%{_unitdir}/warmpoold.service
+%doc %{_docdir}/%{name}-controller
+
+%files node
+%license COPYING
+%{_sbindir}/warmpool-agent
+%{_sbindir}/warmpool-prepare-image
+%{_sbindir}/warmpool-start-task
+%{_libdir}/warmpool
+%{_unitdir}/warmpool-agent.service
+%{_unitdir}/warmpool-hosts.service
