@@ -5,7 +5,7 @@ CLEANFILES += etc/warmpoold.service
 # Here and not in configure, where the directories still have ${prefix} in them.
 etc/warmpoold.service: etc/warmpoold.service.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) etc && sed -e 's|@sbindir[@]|$(sbindir)|g' \
-		-e 's|@sysconfdir[@]|$(sysconfdir)|g' -e 's|@docdir[@]|$(docdir)|g' \
+		-e 's|@sysconfdir[@]|$(sysconfdir)|g' \
 		$(srcdir)/etc/warmpoold.service.in >$@
 
 manualdir = $(docdir)

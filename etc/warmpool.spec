@@ -16,6 +16,7 @@ BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(munge)
 BuildRequires:  pkgconfig(smartcols)
 BuildRequires:  pkgconfig(sqlite3) >= 3.26
+BuildRequires:  scdoc
 BuildRequires:  slurm-devel >= 22.05
 BuildRequires:  systemd-rpm-macros
 
@@ -74,6 +75,12 @@ plugin, which submit hosts need too. It starts nothing.
 %{_sbindir}/warmpool-resume-fail
 %{_sbindir}/warmpool-suspend
 %{_unitdir}/warmpoold.service
+%{_datadir}/bash-completion
+%{_mandir}/man[157]/*
+%{_mandir}/man8/warmpool-prolog.8*
+%{_mandir}/man8/warmpool-resume*.8*
+%{_mandir}/man8/warmpool-suspend.8*
+%{_mandir}/man8/warmpoold.8*
 %doc %{_docdir}/%{name}-controller
 
 %files node
@@ -82,5 +89,8 @@ plugin, which submit hosts need too. It starts nothing.
 %{_sbindir}/warmpool-prepare-image
 %{_sbindir}/warmpool-start-task
 %{_libdir}/warmpool
+%{_mandir}/man8/spank_warmpool.8*
+%{_mandir}/man8/warmpool-agent.8*
+%{_mandir}/man8/warmpool-start-task.8*
 %{_unitdir}/warmpool-agent.service
 %{_unitdir}/warmpool-hosts.service
