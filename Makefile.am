@@ -15,7 +15,7 @@ noinst_LIBRARIES =
 pkglib_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = README.md doc etc scripts tests/cases tests/fuzz tests/system \
+EXTRA_DIST = README.md doc etc scripts tests/cases tests/fuzz tests/image tests/system \
 	.clang-format .clang-tidy .ci
 
 # A unit test adds itself to unit_tests, with its own _SOURCES and _LDADD.
