@@ -89,3 +89,17 @@ list_missing() {
     run -2 "$scripts/fuzz" --seconds soon
     run -2 "$scripts/fuzz" no-such-target
 }
+
+@test "check stops a step that hangs, fails it, and skips only aloud" {
+    mkdir -p tree/scripts bin
+    cp "$scripts"/{check,common.bash} tree/scripts
+    ln -s /bin/true tree/scripts/install-packages
+    ln -s /bin/true bin/autoreconf
+    printf '#!/bin/sh\necho $$ >fuzzer; exec sleep infinity\n' >tree/scripts/fuzz
+    printf '#!/bin/sh\necho no namespaces; exit 1\n' >tree/scripts/debian-tree
+    chmod +x tree/scripts/{fuzz,debian-tree}
+    PATH=$PWD/bin:$PATH STEP_SECONDS=5 run -1 tree/scripts/check fuzz newer
+    [[ $output == *'not ok stopped after 5 s'* && $output == *'skipped: no namespaces'* ]]
+    [ "${lines[-1]}" = '1 passed, 1 failed, 1 skipped' ]
+    run ! kill -0 "$(<tree/fuzzer)"
+}
