@@ -104,11 +104,21 @@ static int run(const struct entry *entry, enum statement which, const struct nod
     return code == SQLITE_OK ? sql_finish(statement) : code;
 }
 
+/* Saves lag behind changes, by seconds in a large cluster. next is NULL for a VM that has gone. */
+static double time_of_change(const struct entry *entry, const struct node_row *next)
+{
+    double last_save = entry->old->time;
+
+    if (next && last_save > 0 && next->since > last_save && next->since < entry->next->time)
+        return next->since;
+    return entry->next->time;
+}
+
 /* If billing stopped while nobody was watching, all we know is when the VM was last seen. */
 static int end_stretch(const struct entry *entry, const struct node_row *old)
 {
-    const struct node_row *after = old->unlisted ? find_vm(entry->next, old) : old;
-    int code = run(entry, END_STRETCH, old, entry->next->time);
+    const struct node_row *after = find_vm(entry->next, old);
+    int code = run(entry, END_STRETCH, old, time_of_change(entry, after));
 
     if (code == SQLITE_OK && old->unlisted && (!after || after->preempted))
         code = run(entry, CUT_BACK, old, entry->resumed_from);
@@ -126,14 +136,14 @@ static bool pool_was_ours(const struct report *old, const char *id)
 
 static int begin_first_stretch(const struct entry *entry, const struct node_row *next)
 {
-    double now = entry->next->time;
+    double began = time_of_change(entry, next);
     int code = SQLITE_OK;
 
     if (next->allocated_at > 0 && !find_vm(entry->old, next)
         && pool_was_ours(entry->old, next->pool))
-        code = run(entry, FILL_BOOT, next, now);
+        code = run(entry, FILL_BOOT, next, began);
     if (code == SQLITE_OK)
-        code = run(entry, next->name[0] ? BEGIN_UNDER_NEW_NAME : BEGIN_STRETCH, next, now);
+        code = run(entry, next->name[0] ? BEGIN_UNDER_NEW_NAME : BEGIN_STRETCH, next, began);
     return code;
 }
 
@@ -149,7 +159,7 @@ static int enter_node(const struct node_row *old, const struct node_row *next, v
         code = end_stretch(entry, old);
     if (code != SQLITE_OK || !next || !next->vm[0])
         return code;
-    return old ? run(entry, BEGIN_STRETCH, next, entry->next->time)
+    return old ? run(entry, BEGIN_STRETCH, next, time_of_change(entry, next))
                : begin_first_stretch(entry, next);
 }
 

@@ -104,10 +104,10 @@ static int save_node(const struct node_row *old, const struct node_row *next, vo
 {
     const struct node_statements *statements = context;
 
-    if (old && next && rows_equal(&node_layout, old, next))
-        return SQLITE_OK;
-    if (next)
+    if (!old || (next && !rows_equal(&node_layout, old, next)))
         return rows_put(statements->put, &node_layout, next, -1);
+    if (next)
+        return SQLITE_OK;
     int code = sql_bind(statements->drop, "ssds", old->pool, old->vm, old->allocated_at, old->name);
     return code == SQLITE_OK ? sql_finish(statements->drop) : code;
 }

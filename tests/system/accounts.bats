@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # Costs and metrics, against the emulator's own books.
+# shellcheck disable=SC2154 # cluster.bash sets $until_go
 
 load cluster
 
-# The daemon reads a changing pool every 5 s at the slowest, and believes a VM gone at the second
-# reading that lacks it.
+# To within one poll a VM: the daemon reads a changing pool at least every 5 s.
 cost_agrees() {
     local books
     books=$(warmpool-sandbox cloud)

@@ -79,6 +79,14 @@ Test(accounts, a_vm_that_came_while_the_daemon_was_down_counts_from_its_allocati
     assert_query(STRETCHES, "booting 100-400, spare 400-0");
 }
 
+Test(accounts, a_change_is_dated_when_it_happened_and_not_when_it_is_saved)
+{
+    show(100, NODE_SPARE, "");
+    node.since = 103;
+    show(109, NODE_BUSY, "htc-1");
+    assert_query(STRETCHES, "spare 100-103, busy 103-0");
+}
+
 Test(accounts, a_vm_older_than_the_store_counts_from_now)
 {
     show(400, NODE_SPARE, "");
