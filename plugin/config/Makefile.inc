@@ -24,3 +24,7 @@ unit_tests += tests/unit/test_config
 tests_unit_test_config_SOURCES = tests/unit/test_config.c
 tests_unit_test_config_LDADD = libconfig.a libtemplate.a libformula.a libbase.a \
 	$(JSON_LIBS) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_generate
+tests_unit_test_generate_SOURCES = tests/unit/test_generate.c
+tests_unit_test_generate_LDADD = $(tests_unit_test_config_LDADD)

@@ -42,6 +42,7 @@ static const struct series {
     {"E", D_COUNTS, "bs_v5 bds_v5", 2, 8, 0},
     {"E", "64", "_v3 s_v3 i_v3 is_v3", 2, 6.75, 0},
     {"E", "64", "_v4 s_v4 d_v4 ds_v4", 2, 7.875, 0},
+    {"E", "80", "is_v4 ids_v4", 2, 6.3, 0},
     {"E", "96", "a_v4 as_v4 _v5 s_v5 d_v5 ds_v5 as_v5 ads_v5", 2, 7, 0},
     {"NC", "6 12 24", "s_v3", 1, 112.0 / 6, 6},
     {"NC", "24", "rs_v3", 1, 112.0 / 6, 6},
@@ -55,8 +56,9 @@ static const struct series {
     {"ND", "96", "amsr_A100_v4 isr_H100_v5", 1, 1900.0 / 96, 12},
     {"ND", "96", "isr_H200_v5 isr_MI300X_v5", 1, 1850.0 / 96, 12},
     {"NV", "12 24 48", "s_v3", 2, 112.0 / 12, 12},
-    {"NV", "6 12 18", "ads_A10_v5", 2, 55.0 / 6, 36},
-    {"NV", "36 72", "ads_A10_v5", 2, 440.0 / 36, 36},
+    {"NV", "4 8 16 32", "as_v4", 2, 3.5, 32},
+    {"NV", "6 12", "ads_A10_v5", 2, 55.0 / 6, 36},
+    {"NV", "18 36 72", "ads_A10_v5", 2, 440.0 / 36, 36},
     {"NV", "36", "adms_A10_v5", 2, 880.0 / 36, 36},
 };
 
@@ -70,9 +72,19 @@ static const struct hpc_series {
 } hpc_series[] = {
     {"HC44", "rs", "16 32", 44, 352},
     {"HB120", "rs_v2", "16 32 64 96", 120, 456},
-    {"HB120", "rs_v3", "16 32 64 96", 120, 448},
+    {"HB120", "rs_v3", "16 32 64 96", 120, 456},
     {"HB176", "rs_v4", "24 48 96 144", 176, 768},
     {"HX176", "rs", "24 48 96 144", 176, 1408},
+};
+
+/* Up to D_v2 and DS_v2, the number in a name is not a count. */
+static const struct numbered_size {
+    const char *number;
+    int vcpus;
+    double memory_gib;
+} d_v2_sizes[] = {
+    {"1", 1, 3.5}, {"2", 2, 7},   {"3", 4, 14},  {"4", 8, 28},    {"5", 16, 56},
+    {"11", 2, 14}, {"12", 4, 28}, {"13", 8, 56}, {"14", 16, 112}, {"15", 20, 140},
 };
 
 static bool is_listed(const char *words, const char *word, size_t len)
@@ -135,6 +147,21 @@ static bool is_in_hpc_series(const struct hpc_series *series, const char *name,
     return true;
 }
 
+static bool is_d_v2(const char *name, struct vm_size *size)
+{
+    const char *number = after(name, after(name, "DS") ? "DS" : "D");
+
+    for (size_t i = 0; i < COUNT_OF(d_v2_sizes); i++) {
+        const char *ending = after(number, d_v2_sizes[i].number);
+
+        if (ending && strcasecmp(ending, "_v2") == 0) {
+            *size = (struct vm_size){d_v2_sizes[i].vcpus, 1, d_v2_sizes[i].memory_gib, 0};
+            return true;
+        }
+    }
+    return false;
+}
+
 bool sizes_find_built_in(const char *name, struct vm_size *size)
 {
     name = after(name, TIER);
@@ -144,7 +171,7 @@ bool sizes_find_built_in(const char *name, struct vm_size *size)
     for (size_t i = 0; i < COUNT_OF(hpc_series); i++)
         if (is_in_hpc_series(&hpc_series[i], name, size))
             return true;
-    return false;
+    return is_d_v2(name, size);
 }
 
 /* The first object of the list whose "name" is this. */

@@ -12,3 +12,7 @@ libtemplate_a_SOURCES = \
 unit_tests += tests/unit/test_template
 tests_unit_test_template_SOURCES = tests/unit/test_template.c
 tests_unit_test_template_LDADD = libtemplate.a libbase.a $(JSON_LIBS) $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_expression
+tests_unit_test_expression_SOURCES = tests/unit/test_expression.c
+tests_unit_test_expression_LDADD = $(tests_unit_test_template_LDADD)

@@ -75,7 +75,8 @@ size_t template_value_length(const char *line, enum template_form form)
 int template_check_typing(const char *text, struct error *err)
 {
     if (strstr(text, "\xc2\xa0") || strstr(text, "\xe2\x80\xaf") || strstr(text, "\xe2\x80\x8b"))
-        return error_set(err, "found a no-break or invisible space; retype it with ordinary ones");
+        return error_set(
+            err, "found a no-break space or an invisible one; retype it with ordinary ones");
     if (strstr(text, "\xe2\x80\x9c") || strstr(text, "\xe2\x80\x9d") || strstr(text, "\xe2\x80\x98")
         || strstr(text, "\xe2\x80\x99"))
         return error_set(err, "found a curly quote; retype it as a straight one");
