@@ -87,20 +87,26 @@ static void use_default(struct reader *reader, struct array_config *array)
     compile(reader, array, (struct source){"default", 1});
 }
 
+static void read_interval(struct reader *reader, struct array_config *array, bool own_formula)
+{
+    array->formula_interval = own_formula ? OWN_FORMULA_INTERVAL : FORMULA_SAMPLE_PERIOD;
+    reader_duration(reader, "WarmPool.FormulaInterval", 1, &array->formula_interval);
+}
+
 void config_read_formula(struct reader *reader, struct array_config *array, enum config_scope scope)
 {
-    char *written = reader_verbatim(reader, INLINE_KEY);
-    const struct template_attribute *file = reader_find(reader, FILE_KEY);
-
-    array->formula_interval = written || file ? OWN_FORMULA_INTERVAL : FORMULA_SAMPLE_PERIOD;
-    reader_duration(reader, "WarmPool.FormulaInterval", 1, &array->formula_interval);
     if (scope == CONFIG_WITHOUT_FORMULAS) {
-        free(written);
+        read_interval(reader, array,
+                      reader_written(reader, INLINE_KEY) || reader_written(reader, FILE_KEY));
         return;
     }
-    array->formula_text = written;
+    array->formula_text = reader_verbatim(reader, INLINE_KEY);
+
+    bool written = array->formula_text != NULL;
+    bool file = reader_find(reader, FILE_KEY) != NULL;
+    read_interval(reader, array, written || file);
     if (written && file)
-        reader_fail(reader, FILE_KEY, "line %d already gives " INLINE_KEY "; keep one of the two",
+        reader_fail(reader, FILE_KEY, "line %d already gives " INLINE_KEY "; keep one of the two, or erase an inherited one with := undefined",
                     reader_written(reader, INLINE_KEY)->line);
     else if (written)
         read_inline(reader, array);

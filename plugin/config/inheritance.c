@@ -3,6 +3,10 @@
 
 #include "config/reader.h"
 
+enum {
+    WORK_PER_ATTRIBUTE = 16,
+};
+
 struct walk {
     const struct outline_entry *reached[READER_BASE_LIMIT + 1];
     bool finished[READER_BASE_LIMIT + 1];
@@ -12,8 +16,12 @@ struct walk {
 static void put_attributes(struct reader *reader, const struct template_section *section)
 {
     bool configuration = template_is_kind(section, "configuration");
+    struct scope *scope = &reader->outline->scope;
 
-    for (size_t i = 0; i < section->attribute_count; i++) {
+    /* Many arrays that inherit many attributes multiply a file as parameters can. */
+    if (!scope_charge(scope, WORK_PER_ATTRIBUTE * (1 + section->attribute_count)))
+        reader_fail_at(reader, reader->section->line, "%s", scope->cause.text);
+    for (size_t i = 0; i < section->attribute_count && !reader->failed; i++) {
         struct template_attribute *attribute = &section->attributes[i];
 
         /* Software's keys have dots, and must not be taken for the node's own. */

@@ -38,11 +38,18 @@ void reader_fail_with(struct reader *reader, const char *message)
     reader->failed = true;
 }
 
+static bool is_one_reference(const struct template_attribute *attribute)
+{
+    const char *raw = attribute->raw;
+
+    return attribute->form == TEMPLATE_PLAIN && *raw == '$'
+           && raw[1 + strspn(raw + 1, LETTERS_AND_DIGITS "_")] == '\0';
+}
+
 void reader_fail_on(struct reader *reader, const struct template_attribute *attribute,
                     const char *format, ...)
 {
-    const char *raw = attribute->raw;
-    bool is_reference = *raw == '$' && raw[1 + strspn(raw + 1, LETTERS_AND_DIGITS "_")] == '\0';
+    bool is_reference = is_one_reference(attribute);
     struct error cause;
     va_list args;
 
@@ -50,7 +57,7 @@ void reader_fail_on(struct reader *reader, const struct template_attribute *attr
     vsnprintf(cause.text, sizeof cause.text, format, args);
     va_end(args);
     error_prefix(&cause, "%s:%d: %s%s%s", attribute->path, attribute->line, attribute->key,
-                 is_reference ? " = " : "", is_reference ? raw : "");
+                 is_reference ? " = " : "", is_reference ? attribute->raw : "");
     text_make_printable(cause.text);
     reader_fail_with(reader, cause.text);
 }
@@ -149,6 +156,11 @@ static char *evaluate(struct reader *reader, const char *key, bool verbatim)
         reader_fail_on(reader, attribute, "%s", cause.text);
     else if (!text)
         check_gap(reader, attribute);
+    /* A field of CycleCloud's form that was left blank is exported as an empty text. */
+    if (text && *text == '\0' && is_one_reference(attribute)) {
+        free(text);
+        return NULL;
+    }
     return text;
 }
 
@@ -280,8 +292,12 @@ void reader_bool(struct reader *reader, const char *key, bool *value)
 void reader_integer(struct reader *reader, const char *key, int low, int high, int *value)
 {
     char *text = reader_word(reader, key, NULL);
+    size_t digits = text ? strspn(text, "0123456789") : 0;
     long number = *value;
 
+    /* JSON does not tell 100 from 100.0. */
+    if (digits > 0 && text_equal(text + digits, ".0"))
+        text[digits] = '\0';
     if (text && !text_to_long(text, low, high, &number))
         reader_fail(reader, key, "expected a whole number from %d to %d, not \"%.40s\"", low, high,
                     text);

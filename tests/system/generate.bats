@@ -74,7 +74,7 @@ EOF
     [[ ${lines[4]} == Configuration* ]]
     [[ $output =~ SuspendTime\ +=\ (INFINITE|NONE) ]]
     run -1 grep -Ei 'login|scheduler' generated.conf
-    run -1 grep -Ei 'power_save module disabled|error:.*(node|partition|program|gres)' slurmctld.log
+    run -1 grep -Ei 'power_save.*disabled|error:.*(Slurm-|partition|program|gres|CPUs)' slurmctld.log
 }
 
 @test "the other stock template loads unchanged, and says what has no effect" {
