@@ -106,7 +106,9 @@ void config_read_formula(struct reader *reader, struct array_config *array, enum
     bool file = reader_find(reader, FILE_KEY) != NULL;
     read_interval(reader, array, written || file);
     if (written && file)
-        reader_fail(reader, FILE_KEY, "line %d already gives " INLINE_KEY "; keep one of the two, or erase an inherited one with := undefined",
+        reader_fail(reader, FILE_KEY,
+                    "line %d already gives " INLINE_KEY
+                    "; keep one of the two, or erase an inherited one with := undefined",
                     reader_written(reader, INLINE_KEY)->line);
     else if (written)
         read_inline(reader, array);

@@ -135,7 +135,8 @@ Test(generate, caps_decide_the_number_of_names)
     expect(ARRAY "MaxCount = 9\nMaxCoreCount = 7", "Nodes=htc-[1-3] ");
     expect(CLUSTER "MaxCoreCount = 3\n" HTC, "Nodes=htc-1 ");
     expect(ARRAY "MaxCount = 99\nslurm.hpc = true", "Nodes=htc-[1-40] ");
-    expect(ARRAY "MaxCount = 5.0\nMaxCoreCount = $C\n[parameter C]\nDefaultValue = ''", "htc-[1-5] ");
+    expect(ARRAY "MaxCount = 5.0\nMaxCoreCount = $C\n[parameter C]\nDefaultValue = ''",
+           "htc-[1-5] ");
     expect(ARRAY "MaxCount = 0", "# nodearray htc has no names");
     expect(ARRAY "MachineType = Odd\nMaxCoreCount = 4", "the size Odd is unknown");
 }
