@@ -17,4 +17,5 @@ warmpool_LDADD = libcloud.a libstore.a libreportwire.a libwire.a libcontrol.a li
 include plugin/cli/formula.inc
 include plugin/cli/reports.inc
 include plugin/cli/pool.inc
+include plugin/cli/doctor.inc
 include plugin/cli/controls.inc

@@ -63,6 +63,7 @@ int cli_events(struct cli *cli, int argc, char **argv);
 int cli_formula(struct cli *cli, int argc, char **argv);
 int cli_config(struct cli *cli, int argc, char **argv);
 int cli_generate(struct cli *cli, int argc, char **argv);
+int cli_doctor(struct cli *cli, int argc, char **argv);
 int cli_pool(struct cli *cli, int argc, char **argv);
 
 #endif

@@ -33,6 +33,7 @@ static const struct command {
     {"teardown", cli_teardown, "remove every VM and lift every hold, with the daemon stopped"},
     {"config", cli_config, "show the evaluated settings, and those with no effect"},
     {"generate", cli_generate, "print the lines for slurm.conf, gres.conf or plugstack.conf"},
+    {"doctor", cli_doctor, "check the whole set-up, and say how to fix it"},
     {"pool", cli_pool, "create, adopt and release Batch pools"},
     {0},
 };

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int start(const char *const *arguments, int output, pid_t *pid)
+int slurm_tool_start(const char *const *arguments, int output, pid_t *pid)
 {
     posix_spawn_file_actions_t files;
 
@@ -30,7 +30,7 @@ int slurm_tool_run(const char *const *arguments, struct buf *output, struct erro
 
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_set(err, "cannot run %s: %s", arguments[0], strerror(errno));
-    int code = start(arguments, ends[1], &pid);
+    int code = slurm_tool_start(arguments, ends[1], &pid);
     close(ends[1]);
     for (ssize_t got;
          code == 0 && (got = TEMP_FAILURE_RETRY(read(ends[0], block, sizeof block))) > 0;)

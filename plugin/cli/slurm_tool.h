@@ -2,6 +2,8 @@
 #ifndef WARMPOOL_CLI_SLURM_TOOL_H
 #define WARMPOOL_CLI_SLURM_TOOL_H
 
+#include <sys/types.h>
+
 #include "base/buf.h"
 #include "base/error.h"
 
@@ -9,5 +11,7 @@
  * output and error are appended to `output`, which may be NULL. Gives -1 unless it exits with 0,
  * with its first line in err. */
 int slurm_tool_run(const char *const *arguments, struct buf *output, struct error *err);
+/* The same without waiting, with both outputs going to a descriptor. Gives 0 or an errno. */
+int slurm_tool_start(const char *const *arguments, int output, pid_t *pid);
 
 #endif

@@ -35,6 +35,11 @@ unit_tests += tests/unit/test_entra
 tests_unit_test_entra_SOURCES = tests/unit/test_entra.c $(cloud_test_fixture)
 tests_unit_test_entra_LDADD = libconfig.a libtemplate.a libformula.a $(cloud_test_libs)
 
+unit_tests += tests/unit/test_pool_spec
+tests_unit_test_pool_spec_SOURCES = tests/unit/test_pool_spec.c
+tests_unit_test_pool_spec_LDADD = libcloud.a libconfig.a libtemplate.a libformula.a libbase.a \
+	$(JSON_LIBS) $(CRITERION_LIBS)
+
 # libssl comes in the same package as libcrypto.
 unit_tests += tests/unit/test_provider_server
 tests_unit_test_provider_server_SOURCES = tests/unit/test_provider_server.c $(cloud_test_fixture)

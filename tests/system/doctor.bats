@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# warmpool doctor, on a healthy sandbox and on copies of its files that are broken one at a time.
+
+load cluster
+
+fresh_copies() {
+    mkdir -p copy
+    cp "$SLURM_CONF" "$WARMPOOL_CONF" copy
+}
+
+# names LEVEL CHECK [TEXT]: the doctor reports it with a fix. The copies are then made afresh.
+names() {
+    local expected=1
+    [[ $1 == failure ]] || expected=0
+    run "-$expected" --separate-stderr env SLURM_CONF="$PWD/copy/slurm.conf" \
+        warmpool -c copy/warmpool.conf doctor --json
+    jq -e --arg level "$1" --arg check "$2" --arg text "${3:-}" '.findings | any(.level == $level
+        and .check == $check and (.message | contains($text)) and .fix != null)' <<<"$output" ||
+        { echo "no $* in: $output" && return 1; }
+    fresh_copies
+}
+
+slurm_edit() {
+    sed -i -E "$1" copy/slurm.conf
+}
+
+slurm_add() {
+    printf '%s\n' "$@" >>copy/slurm.conf
+}
+
+setting() {
+    sed -i "/^WarmPool.$1 /d; /^\[cluster/a WarmPool.$1 = $2" copy/warmpool.conf
+}
+
+array_edit() {
+    sed -i "/nodearray/a $1" copy/warmpool.conf
+}
+
+@test "the doctor passes a healthy cluster, and names what is broken in Slurm's files" {
+    start_cluster --set MaxCount=2
+    run -0 warmpool doctor
+    [[ $output == *"Failures: 0."* && $output == *"pool htc-b has the mark"* ]]
+    fresh_copies
+
+    slurm_edit '/^ResumeProgram/d'
+    names failure hook-missing ResumeProgram
+    slurm_add SuspendProgram=/nowhere/warmpool-suspend
+    names failure hook-path "No such file"
+    install -m 755 /dev/null own-resume
+    slurm_add "ResumeProgram=$PWD/own-resume"
+    names failure hook-foreign own-resume
+    install -m 644 /dev/null warmpool-resume
+    slurm_add "ResumeProgram=$PWD/warmpool-resume"
+    names failure hook-mode "cannot run"
+    chmod 777 warmpool-resume
+    slurm_add "ResumeProgram=$PWD/warmpool-resume"
+    names failure hook-mode "other users can change"
+    echo SlurmctldParameters=idle_on_node_suspend >copy/site.conf
+    slurm_add "Include site.conf"
+    names failure idle-on-suspend
+    slurm_add SlurmctldParameters=cloud_dns
+    names failure cloud-dns
+    slurm_edit '/^NodeName=htc-2 /d; s/htc-\[1-2\]/htc-1/'
+    names failure node-missing htc-2
+    slurm_edit '/^NodeName=htc-2 /s/ State=CLOUD//'
+    names failure node-state htc-2
+    slurm_edit 's/ NodeAddr=127.255.255.255//'
+    names failure node-address
+    slurm_edit 's/RealMemory=[0-9]+/RealMemory=999999/'
+    names failure node-size RealMemory=999999
+    slurm_edit 's/htc-\[1-2\]/htc-1/'
+    names failure partition htc-2
+    slurm_edit 's/ResumeTimeout=[0-9]+/ResumeTimeout=60/'
+    names failure resume-timeout
+    slurm_edit 's/SuspendTime=[0-9]+//'
+    names failure suspend-time
+    slurm_add "NodeName=lab-[1-3]" "PartitionName=lab Nodes=lab-[1-3]" SuspendTime=600
+    names warning other-nodes-power "3 nodes"
+    slurm_add "NodeName=lab-1"
+    names warning other-nodes-return lab-1
+}
+
+@test "the doctor names what is broken in the services, the account and the pools" {
+    start_cluster --set MaxCount=2 --auth client-secret
+    fresh_copies
+
+    setting Sockett /x
+    names failure config Sockett
+    setting Socket "$PWD/absent"
+    names failure daemon
+    setting MungeSocket "$PWD/absent"
+    names failure munge
+    sed -i 's/MaxCount = 2/MaxCount = 3/' copy/warmpool.conf
+    names failure slurmctld-names htc-3
+    install -m 644 "$WARMPOOL_SANDBOX/batch.key" secret
+    setting ClientSecretFile "$PWD/secret"
+    names failure credentials "mode 0644"
+    echo outdated >secret && chmod 600 secret
+    setting ClientSecretFile "$PWD/secret"
+    names failure credentials invalid_client
+    setting AzureCloud china
+    names failure credentials audience
+    array_edit "WarmPool.Pools = htc-a, htc-c"
+    names failure pool-missing htc-c
+    sed -i 's/F2s/F4s/' copy/warmpool.conf
+    names failure pool-size
+    array_edit "SubnetId = /subscriptions/s/resourceGroups/g/providers/p/virtualNetworks/n/subnets/c"
+    names failure pool-subnet
+    printf '%s\n' "[[[configuration cyclecloud.mounts.home]]]" "mountpoint = /home" >>copy/warmpool.conf
+    names failure pool-mounts home
+    fault clock-ahead 600
+    names failure clock behind
+    fault mark htc-a
+    names failure pool-mark "does not carry"
+    fault mark htc-a other
+    names failure pool-mark other
+    fault autoscale htc-b on
+    names failure pool-autoscale htc-b
+
+    run -1 warmpool doctor --boot
+    [[ $output == *"no VM was bought"* ]]
+    cloud '.bought == 0'
+}
+
+@test "doctor --boot buys one VM, runs a job and removes it, or says why it could not" {
+    start_cluster --set MaxCount=2 --set IdleTime=1h
+    warmpool doctor --boot --json >report
+    jq -e '[.findings[] | select(.level == "ok") | .check]
+           | contains(["boot-submit", "boot-vm", "boot-agent", "boot-job", "boot-remove"])' report
+    cloud '.bought == 1 and .live == 0'
+
+    fault quota 0
+    run -1 warmpool doctor --boot htc
+    [[ $output == *"boot-order: no VM could be bought"*Quota* ]]
+    eventually queue_is_empty
+}
