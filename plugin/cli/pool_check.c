@@ -179,6 +179,10 @@ static void check_mount(const struct pool_check *check, const struct mount_confi
 
 void pool_check_hardware(const struct pool_check *check)
 {
+    if (check->array->vm_problem) {
+        findings_warn(check->findings, "config", "pool %s is checked only in part: %s", check->id, check->array->vm_problem);
+        findings_fix(check->findings, "give the parameter a value");
+    }
     check_size(check);
     check_image(check);
     check_subnet(check);
