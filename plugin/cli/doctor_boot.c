@@ -117,24 +117,35 @@ static int start_job(struct trial *trial)
     return 0;
 }
 
+static struct array_row array_in(const struct trial *trial, const struct report *report)
+{
+    for (size_t i = 0; i < report->array_count; i++)
+        if (strcasecmp(report->arrays[i].name, trial->array->name) == 0)
+            return report->arrays[i];
+    return (struct array_row){0};
+}
+
+static int sum(const int counts[VM_KINDS])
+{
+    return counts[VM_DEDICATED] + counts[VM_SPOT];
+}
+
 static int watch_order(struct trial *trial, const struct report *report)
 {
-    for (size_t i = 0; i < report->array_count; i++) {
-        const struct array_row *array = &report->arrays[i];
-        int ordered = array->ordered[VM_DEDICATED] + array->ordered[VM_SPOT];
+    struct array_row array = array_in(trial, report);
+    struct array_row earlier = array_in(trial, &trial->before);
+    /* A problem from an earlier try stays on show until the next order. */
+    bool is_news = trial->stage == STAGE_ORDERED || !text_equal(array.problem, earlier.problem);
 
-        if (strcasecmp(array->name, trial->array->name) != 0)
-            continue;
-        if (ordered > 0 && trial->stage == STAGE_SUBMITTED) {
-            trial->stage = STAGE_ORDERED;
-            step(trial, "boot-order", "a VM is on order for array", array->name);
-        }
-        if (array->problem[0] && !trial->bought[0] && trial->array->spot_fallback_count == 0
-            && array->vms[VM_DEDICATED] + array->vms[VM_SPOT] == 0)
-            return give_up(trial, "boot-order", "no VM could be bought", array->problem,
-                           "check the account's quota for this size, and the subnet's free "
-                           "addresses; `warmpool status` has more");
+    if (sum(array.ordered) > 0 && trial->stage == STAGE_SUBMITTED) {
+        trial->stage = STAGE_ORDERED;
+        step(trial, "boot-order", "a VM is on order for array", array.name);
     }
+    if (array.problem[0] && is_news && !trial->bought[0] && sum(array.vms) + sum(array.ordered) == 0
+        && trial->array->spot_fallback_count == 0)
+        return give_up(trial, "boot-order", "no VM could be bought", array.problem,
+                       "check the account's quota for this size, and the subnet's free addresses; "
+                       "`warmpool status` has more");
     return 0;
 }
 
@@ -230,6 +241,25 @@ static int await_job(struct trial *trial)
     }
 }
 
+/* Until the formula has seen the job end, the daemon would buy another VM in its place. */
+static bool await_lower_target(const struct trial *trial)
+{
+    double deadline = clock_steady() + trial->array->formula_interval + 2 * FORMULA_SAMPLE_PERIOD;
+    bool lower = false;
+
+    for (; !lower && clock_steady() < deadline; usleep(POLL_MICROSECONDS)) {
+        struct report report;
+
+        if (doctor_fetch_report(trial->doctor->config, &report, NULL) == 0) {
+            struct array_row array = array_in(trial, &report);
+
+            lower = sum(array.target) < sum(array.vms) || sum(array.target) == 0;
+        }
+        report_clear(&report);
+    }
+    return lower;
+}
+
 /* The order is refused for as long as Slurm shows a job there, ours or somebody's next. */
 static void remove_vm(struct trial *trial)
 {
@@ -262,20 +292,31 @@ static void remove_vm(struct trial *trial)
             "watch `warmpool nodes`; it goes once it has been idle for IdleTime");
 }
 
+static void give_back(struct trial *trial)
+{
+    struct findings *findings = trial->doctor->findings;
+
+    if (!trial->bought[0] || (trial->used[0] && !text_equal(trial->used, trial->bought))) {
+        findings_warn(findings, "boot-vm",
+                      "the job got a VM that was not bought for it, which stays");
+        findings_fix(findings, "to try a purchase, run this when array %s has no VMs",
+                     trial->array->name);
+    } else if (!await_lower_target(trial)) {
+        findings_warn(findings, "boot-remove",
+                      "the formula of array %s still wants the VM, which stays",
+                      trial->array->name);
+        findings_fix(findings, "warmpool why %s", trial->name);
+    } else {
+        remove_vm(trial);
+    }
+}
+
 void doctor_boot(struct doctor *doctor, const struct array_config *array)
 {
     struct trial trial = {.doctor = doctor, .array = array, .started_at = clock_steady()};
 
-    if (choose_name(&trial) == 0 && start_job(&trial) == 0 && await_job(&trial) == 0) {
-        if (trial.bought[0] && (!trial.used[0] || text_equal(trial.used, trial.bought))) {
-            remove_vm(&trial);
-        } else {
-            findings_warn(doctor->findings, "boot-vm",
-                          "the job got a VM that was not bought for it, which stays");
-            findings_fix(doctor->findings, "to try a purchase, run this when array %s has no VMs",
-                         array->name);
-        }
-    }
+    if (choose_name(&trial) == 0 && start_job(&trial) == 0 && await_job(&trial) == 0)
+        give_back(&trial);
     if (trial.output)
         fclose(trial.output);
     report_clear(&trial.before);

@@ -127,10 +127,19 @@ array_edit() {
     warmpool doctor --boot --json >report
     jq -e '[.findings[] | select(.level == "ok") | .check]
            | contains(["boot-submit", "boot-vm", "boot-agent", "boot-job", "boot-remove"])' report
-    cloud '.bought == 1 and .live == 0'
+    cloud '.bought == 1 and .live == 0 and .allocating == 0'
 
     fault quota 0
     run -1 warmpool doctor --boot htc
     [[ $output == *"boot-order: no VM could be bought"*Quota* ]]
     eventually queue_is_empty
+}
+
+@test "doctor --boot quotes a start task that fails" {
+    start_cluster --no-pools --set MaxCount=1 --set ImageName=almalinux9 --set NodeSetup=/absent
+    warmpool pool create
+    fault kill-daemon
+    eventually warmpool doctor
+    run -1 warmpool doctor --boot
+    [[ $output == *"boot-agent: the VM did not come up"*"/absent does not exist"* ]]
 }
