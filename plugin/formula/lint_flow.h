@@ -75,8 +75,8 @@ struct flow {
 struct flow *flow_create(const struct formula *formula);
 void flow_destroy(struct flow *flow);
 
-#define FOR_EACH_TERM(term, flow) \
-    for (const struct term *term = (flow)->first; (term); (term) = (term)->next)
+#define FOR_EACH_TERM(each, flow) \
+    for (const struct term *(each) = (flow)->first; (each); (each) = (each)->next)
 
 /* The term that works the value out, behind any variables that pass it on. */
 const struct term *term_origin(const struct term *term);

@@ -209,7 +209,7 @@ static void report_unused(struct lint *lint, size_t index)
     const struct term *next = next_assignment(lint->flow, index);
     int kind = term_target(statement);
 
-    if (kind >= 0 && node->builtin->kind == BUILTIN_TARGET_ALIAS
+    if (kind >= 0 && node->builtin && node->builtin->kind == BUILTIN_TARGET_ALIAS
         && lint->flow->targets[kind]->node->builtin->kind == BUILTIN_TARGET) {
         lint_warn(lint, "unused-value", node->where,
                   "this has no effect: %s is assigned too, and wins in either order",
