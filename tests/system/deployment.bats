@@ -67,7 +67,7 @@ include_generated_lines() {
 }
 
 @test "a template leads to a finished job, with Entra tokens and the real start task" {
-    start_cluster --auth client-secret --no-pools --set MaxCount=1 --vm-cpus 2
+    start_cluster --auth client-secret --no-pools --set MaxCount=1 --node-cpus 2
     write_template
     write_configuration
     include_generated_lines
