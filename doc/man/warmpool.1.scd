@@ -98,8 +98,26 @@ These may stand before or after the command.
 
 # POOLS
 
+*pool create* [*--dry-run* | *--arm*] [_ARRAY_]...
+	Make the arrays' pools, and update the start task of those that exist.
+	*--arm* prints a Resource Manager template instead.
+
+*pool adopt* [*--dry-run*] [*--start-task*] _POOL_
+	Take over a pool that was made elsewhere: mark it, save its formula, turn
+	Batch's autoscaling off, and list what it lacks.
+
+*pool release* [*--dry-run*] [*--force*] _POOL_
+	Give a pool up, and put back what *pool adopt* changed.
+
 *pool retire* [*--undo*] _POOL_
 	Buy no more from a pool, and remove its VMs as they come free.
+
+# CHECKING
+
+*doctor* [*--boot* [_ARRAY_]]
+	Check slurm.conf, the hooks, MUNGE, the daemon, the credentials, the clock
+	and the pools, and give the fix for each failure. *--boot* then buys one
+	VM, runs a job on it and removes it.
 
 # FORMULAS
 
