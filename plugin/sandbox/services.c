@@ -54,10 +54,14 @@ static int create_munged(const struct sandbox *sandbox, struct error *err)
 static int create_slurmctld(const struct sandbox *sandbox, struct error *err)
 {
     const char *argv[] = {sandbox->slurmctld.text, "-D", NULL};
+    /* Slurm 24.11 asks DNS for the name of each VM that registers. No server knows these
+     * addresses, and one that does not answer would stall the cluster. */
+    const char *variables[] = {"RES_OPTIONS", "attempts:0", NULL};
     struct service service = {
         .name = "slurmctld",
         .log = "slurmctld.out",
         .argv = argv,
+        .variables = variables,
         .ready_port = sandbox->claim.first_port + PORT_SLURMCTLD,
     };
 
