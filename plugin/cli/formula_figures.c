@@ -1,6 +1,5 @@
 #include "cli/formula_figures.h"
 
-#include <float.h>
 #include <json.h>
 #include <math.h>
 #include <stdio.h>
@@ -43,16 +42,7 @@ static size_t first_of_last(const struct formula_series *series, size_t wanted)
 
 struct json_object *figures_number_json(double number)
 {
-    char text[32];
-
-    if (!isfinite(number))
-        return NULL;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        TEXT_FORMAT(text, "%.*g", digits, number == 0 ? 0.0 : number);
-        if (strtod(text, NULL) == number)
-            break;
-    }
-    return json_object_new_double_s(number, text);
+    return isfinite(number) ? json_shortest_number(number) : NULL;
 }
 
 static struct json_object *series_json(const struct formula_series *series)

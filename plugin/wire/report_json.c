@@ -1,8 +1,12 @@
 #include "wire/report_json.h"
 
+#include <float.h>
 #include <json.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/text.h"
 
 enum {
     DEPTH_LIMIT = 8
@@ -32,6 +36,20 @@ struct json_object *json_keep_if(bool complete, struct json_object *value)
     return NULL;
 }
 
+struct json_object *json_shortest_number(double number)
+{
+    char text[32];
+
+    if (!isfinite(number))
+        return json_object_new_double(number);
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        TEXT_FORMAT(text, "%.*g", digits, number == 0 ? 0.0 : number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    return json_object_new_double_s(number, text);
+}
+
 static struct json_object *field_to_json(const struct field *field, const void *row)
 {
     if (field_is_text(field))
@@ -40,7 +58,7 @@ static struct json_object *field_to_json(const struct field *field, const void *
         return json_object_new_boolean(field_number(field, row) != 0);
     if (field->type == FIELD_INT)
         return json_object_new_int((int)field_number(field, row));
-    return json_object_new_double(field_number(field, row));
+    return json_shortest_number(field_number(field, row));
 }
 
 struct json_object *report_row_to_json(const struct row_layout *layout, const void *row)

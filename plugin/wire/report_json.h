@@ -21,6 +21,9 @@ bool report_put_list(struct json_object *document, const struct row_layout *layo
                      const void *rows, size_t count,
                      struct json_object *(*convert)(const struct row_layout *, const void *));
 
+/* With the fewest digits that read back the same: json-c writes 0.71 as 0.70999999999999996. */
+struct json_object *json_shortest_number(double number);
+
 /* Each takes value over, and is false if value or the container is NULL or memory runs out. */
 bool json_put_member(struct json_object *object, const char *key, struct json_object *value);
 bool json_put_element(struct json_object *array, struct json_object *value);
