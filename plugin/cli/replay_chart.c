@@ -94,7 +94,7 @@ static void print_cells(const char *const *cells, size_t count, enum colour colo
 static void draw_series(const struct chart *chart, enum series series, const char *title,
                         enum colour colour)
 {
-    const char *cells[COLUMN_LIMIT];
+    const char *cells[COLUMN_LIMIT] = {0};
     int peak = 0;
 
     for (size_t i = 0; i < chart->width; i++) {
@@ -116,7 +116,7 @@ static void draw_series(const struct chart *chart, enum series series, const cha
 
 static void draw_marks(const struct chart *chart, bool errors)
 {
-    const char *cells[COLUMN_LIMIT];
+    const char *cells[COLUMN_LIMIT] = {0};
     bool any = false;
 
     for (size_t i = 0; i < chart->width; i++) {
@@ -135,7 +135,7 @@ static void draw_axis(const struct chart *chart, const struct replay *replay)
 {
     struct moment_text first = when_text(replay->points[0].time);
     struct moment_text last = when_text(replay->points[replay->count - 1].time);
-    const char *cells[COLUMN_LIMIT];
+    const char *cells[COLUMN_LIMIT] = {0};
 
     for (size_t i = 0; i < chart->width; i++)
         cells[i] = !chart->columns[i].recorded ? " " : chart->unicode ? "\u2500" : "-";
