@@ -27,6 +27,9 @@ These may stand before or after the command.
 *-c*, *--config* _FILE_
 	The configuration; see *warmpool.conf*(5).
 
+*-p*, *--parameters* _FILE_
+	Values for its parameters, as JSON or Java properties.
+
 *--json*
 	Print the report as JSON.
 
@@ -95,6 +98,15 @@ These may stand before or after the command.
 	With the daemon stopped, remove every VM and lift every hold. Without
 	*--yes* it only shows what there is. It works from any host that has the
 	configuration and Batch's credentials.
+
+# CONFIGURATION
+
+*config show*
+	Every setting as it was evaluated, and the attributes that have no effect.
+
+*generate* *slurm*|*gres*|*plugstack* [*--slurm-version* _VERSION_]
+	The lines for slurm.conf, gres.conf or plugstack.conf. A bare CycleCloud
+	template is enough.
 
 # POOLS
 

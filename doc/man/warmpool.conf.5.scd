@@ -31,6 +31,15 @@ parentheses below.
 
 Each starts with *WarmPool.*
 
+## Templates
+
+*Template*, *Parameters*
+	A CycleCloud template that this file adds to, and a JSON or properties file
+	with the values of its parameters.
+
+*SkuFile*
+	The output of *az vm list-skus*, for sizes that are not built in.
+
 ## Azure
 
 *BatchEndpoint*
@@ -107,8 +116,8 @@ Each starts with *WarmPool.*
 A *[[nodearray* _NAME_*]]* is a set of like nodes with one formula. These
 attributes are CycleCloud's:
 
-*MaxCount*
-	The most VMs at once.
+*MaxCount*, *MaxCoreCount*
+	The most VMs, and CPUs, at once. On the cluster, the arrays share them.
 
 *MachineType*
 	The VM size.
@@ -124,6 +133,12 @@ The rest start with *WarmPool.*
 *Nodes*, *Pools*
 	The node names as a host list (_NAME_-1 onwards), and the pools in the order
 	they are tried (_NAME_-a and _NAME_-b).
+
+*CPUs*, *ThreadsPerCore*, *RealMemory*, *GPUs*
+	What Slurm is told about a node (from *MachineType*). Memory is in MB.
+
+*ResumeTimeout*, *SuspendTimeout*, *SuspendTime*
+	What *warmpool generate* writes on the partition (15m, 5m and 30m).
 
 *Formula*, *FormulaFile*
 	How many VMs to have, in the language of *warmpool-formula*(7). The default

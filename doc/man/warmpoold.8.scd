@@ -23,6 +23,9 @@ formula that it loads. Stopping it leaves VMs and jobs as they are.
 *-c*, *--config* _FILE_
 	The configuration; see *warmpool.conf*(5).
 
+*-p*, *--parameters* _FILE_
+	Values for its parameters, as JSON or Java properties.
+
 *--check*
 	Check the configuration, the formulas and the key file, and exit.
 

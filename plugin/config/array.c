@@ -7,6 +7,7 @@
 #include "config/sections.h"
 
 #define POOLS "WarmPool.Pools"
+#define NODE_PREFIX "slurm.node_prefix"
 #define NODES "WarmPool.Nodes"
 
 enum {
@@ -95,13 +96,19 @@ static void read_pools(struct reader *reader, struct config *config, struct arra
 /* The host list of the names that CycleCloud would give. */
 static char *numbered_names(struct reader *reader, const struct array_config *array)
 {
-    char *prefix = reader_text(reader, "slurm.node_prefix", "");
+    char *prefix = reader_text(reader, NODE_PREFIX, "");
 
     if (!prefix)
         return NULL;
-    for (char *at = prefix; *at; at++)
+    for (char *at = prefix; *at; at++) {
+        if (*at < ' ' || *at > '~')
+            reader_fail(reader, NODE_PREFIX, "expected printable ASCII on one line");
         if (!strchr(LETTERS_AND_DIGITS, *at))
             *at = '-';
+    }
+    /* Slurm's commands would take such a name for an option. */
+    if (*prefix == '-')
+        reader_fail(reader, NODE_PREFIX, "it must start with a letter or a digit");
     char *names = reader_format(reader, "%s%s-[1-%d]", prefix, array->name, array->max_count);
     free(prefix);
     return names;

@@ -26,12 +26,18 @@ static int line_of(const char *text, const char *place)
     return line;
 }
 
-static void explain_json(const char *place, enum json_tokener_error code, struct error *err)
+/* Further on, such a character may be meant: it could be in a password or a description. */
+static int check_first_character(const char *text, struct error *err)
 {
     char start[4];
 
-    TEXT_COPY(start, place);
-    if (template_check_typing(start, err) < 0)
+    TEXT_COPY(start, text);
+    return template_check_typing(start, err);
+}
+
+static void explain_json(const char *place, enum json_tokener_error code, struct error *err)
+{
+    if (check_first_character(place, err) < 0)
         return;
     if (code == json_tokener_error_depth)
         error_set(err, "JSON nests at most %d deep", JSON_DEPTH_LIMIT);
@@ -150,6 +156,8 @@ static int give_property(struct scope *scope, const char *name, struct buf *text
     const char *written = buf_text(text);
     bool quoted = text->len >= 2 && written[0] == '"' && written[text->len - 1] == '"';
 
+    if (check_first_character(written, err) < 0)
+        return -1;
     scope_begin(scope);
     struct json_object *value =
         quoted ? scope_text(scope, written + 1, text->len - 2) : value_by_look(scope, written);
@@ -202,6 +210,9 @@ int parameters_parse(struct scope *scope, const char *text, const char *path, st
     const char *dot = strrchr(path, '.');
     const char *suffix = dot ? dot : "";
 
+    /* A failed export leaves one, and every default would silently apply. */
+    if (text[strspn(text, SPACES)] == '\0')
+        return error_set(err, "%s:1: the file is empty", path);
     if (strcasecmp(suffix, ".json") == 0
         || (strcasecmp(suffix, ".properties") != 0 && text[strspn(text, SPACES)] == '{'))
         return parse_json(scope, text, path, err);

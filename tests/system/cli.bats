@@ -77,7 +77,7 @@ refused() {
     refused 2 "unexpected argument 'htc'" status htc
     refused 2 "unknown command 'node'" node
     refused 2 "a command is needed"
-    refused 2 "not supported" -p parameters.json nodes
+    refused 1 "cannot read parameters.json" -p parameters.json nodes
 }
 
 @test "help and version need no configuration" {

@@ -214,7 +214,8 @@ Test(expression, bad_parameter_files_name_the_line_and_no_value)
     const char *const cases[][3] = {
         {"p.json", "{\n\"a\": \"secret\"\n\"b\": 1}", "p.json:3: not valid JSON"},
         {"p.json", "{\"a\": 1", "p.json:1: not valid JSON"},
-        {"p.json", "", "p.json:1: not valid JSON"},
+        {"p.properties", "\n", "p.properties:1: the file is empty"},
+        {"p.properties", "a = \xe2\x80\x9csecret", "p.properties:1: found a curly quote"},
         {"p.json", "[1]", "p.json:1: expected one JSON object"},
         {"p.json", "{}\n{}", "p.json:2: expected one JSON object"},
         {"p.json",

@@ -192,6 +192,8 @@ Test(generate, no_value_adds_a_line_or_a_key)
             cr_expect(!strstr(got, "Evil=") && !strchr(got, '\\') && !strstr(got, "a#"), "%s", got);
     }
     expect(ARRAY "slurm.partition = default", "/t:5: ");
+    expect(ARRAY "slurm.node_prefix = caf\xc3\xa9", "printable ASCII");
+    expect(ARRAY "slurm.node_prefix = ' a'", "must start with a letter");
     expect(ARRAY "WarmPool.Nodes = DEFAULT", "Slurm reserves");
 }
 
