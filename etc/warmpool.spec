@@ -91,6 +91,7 @@ plugin, which submit hosts need too. It starts nothing.
 %{_libdir}/warmpool
 %{_mandir}/man8/spank_warmpool.8*
 %{_mandir}/man8/warmpool-agent.8*
+%{_mandir}/man8/warmpool-prepare-image.8*
 %{_mandir}/man8/warmpool-start-task.8*
 %{_unitdir}/warmpool-agent.service
 %{_unitdir}/warmpool-hosts.service

@@ -6,6 +6,7 @@ man_pages = \
 	doc/man/warmpool-formula.7 \
 	doc/man/spank_warmpool.8 \
 	doc/man/warmpool-agent.8 \
+	doc/man/warmpool-prepare-image.8 \
 	doc/man/warmpool-prolog.8 \
 	doc/man/warmpool-resume.8 \
 	doc/man/warmpool-resume-fail.8 \

@@ -1,0 +1,34 @@
+warmpool-prepare-image(8)
+
+# NAME
+
+warmpool-prepare-image - prepare a VM to be the image of a pool
+
+# SYNOPSIS
+
+*warmpool-prepare-image* *--slurm-version* _VERSION_ *--slurm-uid* _UID_[:_GID_] [_OPTION_]... [_PACKAGE_FILE_]...
+
+# DESCRIPTION
+
+Run as root on a fresh VM, it creates Slurm's and MUNGE's users and installs
+MUNGE, slurmd and the package files: warmpool-node, and any of your own build of
+Slurm. It changes nothing if an id is taken or Slurm's release is not the
+controller's, and is safe to run again. It is tested on Debian only.
+
+# OPTIONS
+
+*--slurm-version* _VERSION_
+	What *sinfo -V* prints on the controller.
+
+*--slurm-uid* _UID_[:_GID_], *--slurm-user* _NAME_
+	SlurmUser on the controller. The name is *slurm* by default.
+
+*--munge-uid* _UID_[:_GID_]
+	For the user munge; 64031 unless that user exists.
+
+*--munge-key* _FILE_
+	Build this key into the image.
+
+# SEE ALSO
+
+*warmpool-start-task*(8), *warmpool-agent*(8)
