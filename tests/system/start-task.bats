@@ -166,8 +166,7 @@ END
     command -v mpicc.openmpi || skip "Open MPI is not installed"
     mpicc.openmpi -o ranks "$BATS_TEST_DIRNAME/mpi_ranks.c"
     timeout 300 warmpool-sandbox run --netns --no-pools --set slurm.hpc=true --set MaxCount=4 \
-        --set ResolveNames=true --set IdleTime=1h --set 'Formula=$TargetDedicatedNodes = 2;' \
-        --slurm SlurmctldParameters=enable_configless,power_save_interval=1 -- \
+        --set ResolveNames=true --set IdleTime=1h --set 'Formula=$TargetDedicatedNodes = 2;' -- \
         bash -c "$(declare -f create_pools mpi_after_a_rebind eventually cloud map); mpi_after_a_rebind"
     run ! grep -q '# warmpool' /etc/hosts
 }
