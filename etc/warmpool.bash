@@ -68,6 +68,10 @@ _warmpool() {
         words=$(_warmpool_options "$help")
     elif [[ -z $wanted ]]; then
         words=$(_warmpool_commands "$help")
+        # A lone subcommand is named only in the usage line.
+        [[ ${#path[@]} -ne 1 || ! $help =~ ^Usage:\ [a-z-]+\ [a-z]+\ ([a-z]+)\  ]] ||
+            [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" ${BASH_REMATCH[1]} "* ]] ||
+            words=${BASH_REMATCH[1]}
         # The operands are what remains of the usage line without its options.
         [[ -n $words ]] ||
             wanted=$(sed -nE '1{s/ \[?--?[a-z-]+( [A-Z][A-Za-z.]*)?//g; p;}' <<<"$help")

@@ -128,8 +128,8 @@ These may stand before or after the command.
 
 *doctor* [*--boot* [_ARRAY_]]
 	Check slurm.conf, the hooks, MUNGE, the daemon, the credentials, the clock
-	and the pools, and give the fix for each failure. *--boot* then buys one
-	VM, runs a job on it and removes it.
+	and the pools, and say how to fix what is wrong. With *--boot*, also buy one
+	VM, run a job on it, and remove it.
 
 # FORMULAS
 

@@ -24,8 +24,8 @@ starts a comment. A list is joined by commas, a duration looks like 90s, 5m or
 2h, and text between ''' marks is taken as written and may span lines. A
 relative path starts at the file's directory.
 
-A misspelt or misplaced *WarmPool.* attribute is an error. Defaults are in
-parentheses below.
+A misspelt or misplaced *WarmPool.* attribute is an error. *warmpool config show*
+prints what a file comes to. Defaults are in parentheses below.
 
 # CLUSTER ATTRIBUTES
 
@@ -64,7 +64,7 @@ Each starts with *WarmPool.*
 	from which to get tokens.
 
 *SubscriptionId*
-	The subscription that holds the account.
+	Needed when an array's *SubnetId* is not a whole resource id.
 
 ## The daemon
 
@@ -119,14 +119,20 @@ attributes are CycleCloud's:
 *MaxCount*, *MaxCoreCount*
 	The most VMs, and CPUs, at once. On the cluster, the arrays share them.
 
-*MachineType*
-	The VM size.
+*MachineType*, *ImageName*, *SubnetId*
+	The size, image and subnet of the VMs.
 
 *Interruptible*
 	Use Spot VMs (false).
 
 *slurm.hpc*
 	Jobs span nodes, so the array has exactly one pool (false).
+
+*slurm.partition*, *slurm.node_prefix*
+	The partition (_NAME_), and the start of the default node names.
+
+*Extends*, *Abstract*
+	The sections to inherit from, and whether to leave this one out.
 
 The rest start with *WarmPool.*
 

@@ -33,7 +33,7 @@ completions() (
     local command words count=0
     while read -r command; do
         echo "$command"
-        grep -q "^\*$command\*" "$pages/warmpool.1.scd"
+        grep -q "^\*${command}[* ]" "$pages/warmpool.1.scd"
         read -ra words <<<"$command"
         [[ " $(completions warmpool "${words[@]}") " == *" ${words[-1]} "* ]]
         count=$((count + 1))
@@ -54,6 +54,9 @@ completions() (
     [ "$(completions warmpool formula replay --in)" = "--interval" ]
     [ "$(completions warmpool --json formula li)" = "lint" ]
     [ "$(completions warmpool formula lint qu)" = "queue.formula" ]
+    [ "$(completions warmpool config '')" = "show" ]
+    [ "$(completions warmpool config show '')" = "" ]
+    [ "$(completions warmpool generate g)" = "gres" ]
     [ "$(completions warmpool -c qu)" = "queue.formula" ]
     [ "$(completions warmpool formula replay --since '')" = "" ]
     [ "$(completions warmpool-sandbox '')" = "run cloud fault" ]
