@@ -75,7 +75,7 @@ static void add_mount_names(struct reader *reader, const struct template_section
         else if (place == MOUNT_LIMIT)
             reader_fail_on(reader, attribute, "an array has at most %d mounts", MOUNT_LIMIT);
         else if (place == names->count)
-            TEXT_COPY(names->items[names->count++], name);
+            text_copy(names->items[names->count++], sizeof name, name);
     }
 }
 
