@@ -180,7 +180,8 @@ static void check_mount(const struct pool_check *check, const struct mount_confi
 void pool_check_hardware(const struct pool_check *check)
 {
     if (check->array->vm_problem) {
-        findings_warn(check->findings, "config", "pool %s is checked only in part: %s", check->id, check->array->vm_problem);
+        findings_warn(check->findings, "config", "pool %s is checked only in part: %s", check->id,
+                      check->array->vm_problem);
         findings_fix(check->findings, "give the parameter a value");
     }
     check_size(check);

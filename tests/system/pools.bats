@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # warmpool pool create, adopt and release, against the emulator.
+# shellcheck disable=SC2154 # cluster.bash sets until_go.
 
 load cluster
 
