@@ -32,4 +32,5 @@ tests_unit_test_hosts_LDADD = $(agent_libraries) $(CRITERION_LIBS)
 
 unit_tests += tests/unit/test_start_task
 tests_unit_test_start_task_SOURCES = tests/unit/test_start_task.c
-tests_unit_test_start_task_LDADD = libconfig.a libtemplate.a libformula.a libbase.a $(CRITERION_LIBS)
+tests_unit_test_start_task_LDADD = libconfig.a libtemplate.a libformula.a libbase.a \
+	$(JSON_LIBS) $(CRITERION_LIBS)
