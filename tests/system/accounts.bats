@@ -78,4 +78,6 @@ is_listening() {
     cost_agrees
     warmpool cost --json | jq -e '.total | .boots == 1 and .boots_avoided == 1 and .cost == null'
     metric_is 'removals_total{array="htc"}' '[1-9]'
+    fault api-errors 100
+    eventually metric_is 'cloud_call_failures_total{array="htc"}' '[1-9][0-9]*'
 }

@@ -90,6 +90,7 @@ load cluster
     all_ran_once 2
     [[ $(job_field "$job" requeue) == 0 && $(job_field "$job" comment) == mine ]]
     [[ $(job_field "$job" admin_comment) != *warmpool* ]]
+    warmpool metrics | grep -q '^warmpool_hand_backs_total{array="htc"} [1-9]'
     # The formula steps once an interval, however often demand changes.
     cloud '.bought == 1'
 }
