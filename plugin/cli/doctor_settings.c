@@ -117,6 +117,13 @@ static void check_start_task_settings(struct doctor *doctor)
     check_word(doctor, &(struct word_rule){"configless", "SlurmctldParameters", "enable_configless",
                                            true, FINDING_WARNING, 0,
                                            "slurmd starts only if the image sets SLURM_CONF"});
+    if (doctor->slurm.include_with_directory[0]) {
+        findings_warn(doctor->findings, "configless-include",
+                      "slurmctld does not send %s to the VMs, whose slurmd cannot start without it",
+                      doctor->slurm.include_with_directory);
+        findings_fix(doctor->findings, "keep it beside slurm.conf and Include it by its bare name, "
+                                       "unless the VMs have it at that path");
+    }
 }
 
 void doctor_check_settings(struct doctor *doctor)

@@ -142,6 +142,8 @@ static int include(struct reading *reading, const char *written)
     glob_t found = {0};
     int rc = 0;
 
+    if (strchr(written, '/') && !reading->file->include_with_directory[0])
+        TEXT_COPY(reading->file->include_with_directory, written);
     spell_included_path(reading, written, &path);
     if (path.failed || glob(buf_text(&path), GLOB_NOMAGIC, NULL, &found) == GLOB_NOSPACE)
         rc = error_no_memory(reading->err);

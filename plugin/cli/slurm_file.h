@@ -36,6 +36,7 @@ struct slurm_file {
     struct slurm_line **lines;
     size_t count;
     size_t capacity;
+    char include_with_directory[256]; /* the first; slurmctld sends no such file to a slurmd */
 };
 
 /* $SLURM_CONF, or where Slurm is usually configured. Borrowed. */

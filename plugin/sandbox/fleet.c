@@ -263,15 +263,14 @@ struct batch_host fleet_host(struct fleet *fleet)
 
 const struct fleet_vm *fleet_find(const struct fleet *fleet, const char *name_or_id)
 {
-    const struct fleet_vm *found = find_by_id(fleet, name_or_id);
+    for (size_t i = 0; *name_or_id && i < fleet->count; i++) {
+        const struct fleet_vm *vm = &fleet->vms[i];
+        struct record record = record_of(fleet, vm);
 
-    for (size_t i = 0; !found && *name_or_id && i < fleet->count; i++) {
-        struct record record = record_of(fleet, &fleet->vms[i]);
-
-        if (text_equal(record.name, name_or_id))
-            found = &fleet->vms[i];
+        if (text_equal(vm->id, name_or_id) || text_equal(record.name, name_or_id))
+            return vm;
     }
-    return found;
+    return NULL;
 }
 
 void fleet_free(struct fleet *fleet)

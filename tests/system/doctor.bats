@@ -58,6 +58,9 @@ array_edit() {
     echo SlurmctldParameters=idle_on_node_suspend >copy/site.conf
     slurm_add "Include site.conf"
     names failure idle-on-suspend
+    touch far.conf
+    slurm_add "Include $PWD/far.conf"
+    names warning configless-include far.conf
     slurm_add SlurmctldParameters=cloud_dns
     names failure cloud-dns
     slurm_edit '/^NodeName=htc-2 /d; s/htc-\[1-2\]/htc-1/'
