@@ -121,9 +121,13 @@ static int reset_addresses(const struct config *config, const struct hostlist_na
 int teardown_resume_names(const struct config *config, const struct teardown_names *names,
                           struct error *err)
 {
-    if (update(&names->up, "state=resume", NULL, err) < 0
-        || update(&names->held, "state=resume", NULL, err) < 0)
+    /* Not "resume", after which a powered-down name is lost at the next reconfigure. */
+    if (update(&names->up, "state=idle", NULL, err) < 0
+        || update(&names->held, "state=idle", NULL, err) < 0)
         return -1;
+    /* This only cuts a suspend short, and is refused for a name that is in none. */
+    (void)update(&names->up, "state=resume", NULL, NULL);
+    (void)update(&names->held, "state=resume", NULL, NULL);
     return reset_addresses(config, &names->up, err);
 }
 

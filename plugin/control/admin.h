@@ -1,23 +1,21 @@
 /* admin.h - an administrator's orders. Each is given between steps, and acted on by the next.
  * Those that give an int give 0 with a sentence on what will happen in `answer`, or -1 with the
- * reason there and nothing changed. A VM is given by its name, its address, or its id, of which
- * a unique beginning will do. */
+ * reason there and nothing changed. `text` names the subject: a VM is given by its name, its
+ * address, or its id, of which a unique beginning will do. */
 #ifndef WARMPOOL_CONTROL_ADMIN_H
 #define WARMPOOL_CONTROL_ADMIN_H
 
 #include "control/controller.h"
 
-int admin_pin(struct controller *controller, const char *vm, bool pinned, struct error *answer);
-int admin_release(struct controller *controller, const char *vm, bool force, struct error *answer);
+int admin_pin(struct controller *c, const char *text, bool pinned, struct error *answer);
+int admin_release(struct controller *c, const char *text, bool force, struct error *answer);
 /* A count of 0 ends it. */
-int admin_prewarm(struct controller *controller, const char *array, int count, double seconds,
+int admin_prewarm(struct controller *c, const char *text, int count, double seconds,
                   struct error *answer);
 /* An empty array name means all. */
-int admin_pause(struct controller *controller, const char *array, bool paused,
-                struct error *answer);
-int admin_retire_pool(struct controller *controller, const char *pool, bool retired,
-                      struct error *answer);
+int admin_pause(struct controller *c, const char *text, bool paused, struct error *answer);
+int admin_retire_pool(struct controller *c, const char *text, bool retired, struct error *answer);
 /* The array's formula or limits have been replaced. */
-void admin_settings_changed(struct controller *controller, size_t array);
+void admin_settings_changed(struct controller *c, size_t index);
 
 #endif

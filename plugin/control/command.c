@@ -35,6 +35,7 @@ const char *command_kind_name(enum command_kind kind)
         [COMMAND_JOB_CANCEL] = "cancel",
         [COMMAND_FAIL] = "set down",
         [COMMAND_ABANDON] = "abandon",
+        [COMMAND_REFRESH] = "suspend again",
         [COMMAND_RESUME] = "return to service",
         [COMMAND_JOB_WAKE] = "lift the requeue delay",
         [COMMAND_JOB_UNMARK] = "unmark",
@@ -72,6 +73,8 @@ bool command_suits_name(const struct command *command, const struct name_view *n
         return powered;
     case COMMAND_ABANDON:
         return ours && name->power == NAME_STARTING && name->drained && !name->allocated;
+    case COMMAND_REFRESH:
+        return ours && name->power == NAME_OFF && jobless && (name->down || name->drained);
     case COMMAND_RESUME:
         return ours && !powered && (name->power == NAME_STOPPING || name->down || name->drained);
     default:

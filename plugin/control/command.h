@@ -26,6 +26,7 @@ enum command_kind {
     COMMAND_JOB_CANCEL,
     COMMAND_FAIL,    /* DOWN, then POWER_DOWN; a foreign name gets DOWN alone and no reason */
     COMMAND_ABANDON, /* the same, for a retired name that no job is left on */
+    COMMAND_REFRESH, /* have Slurm suspend a held name once more, which clears NO_RESPOND */
     COMMAND_RESUME,
     COMMAND_JOB_WAKE,   /* begin time = now */
     COMMAND_JOB_UNMARK, /* clear the marks; if the job has MARK_NO_REQUEUE, Requeue=0 */

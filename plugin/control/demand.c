@@ -48,7 +48,7 @@ static void count_name(struct controller *c, const struct name *name, struct tal
     bool has_jobs = step->job_started || step->job_fits;
 
     tally->serviceable += view->listed && (view->allocated || !name_view_foreign(view));
-    demand->running += view->power == NAME_ON && view->allocated;
+    demand->running += view->power == NAME_ON && (view->allocated || step->job_suspended);
     demand->waiting += waiting;
     tally->names_with_jobs += has_jobs || (waiting && !view->allocated);
     if (waiting && !name->vm && name_wait(c, name) < name->array->config->patience)

@@ -6,7 +6,7 @@
 #include "control/names.h"
 
 /* A job whose slurmds are already starting is given a little longer. */
-static const double deadline_with_vms = 0.9;
+static const double deadline_with_vms = 0.79;
 /* Seconds that a shortage or a deadlock must last, so that a passing one costs no job its place. */
 static const double shortage_grace = 10;
 static const double deadlock_grace = 5;

@@ -1,5 +1,6 @@
 #include "control/holds.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,11 @@ enum {
     /* Queued jobs whose excluded names are looked at in one step; each costs a pass over all. */
     FUSSY_JOB_LIMIT = 16,
 };
+
+/* Longer than Slurm's main scheduler takes to notice a name. */
+static const double rotation_interval = 15;
+/* In case some release of Slurm keeps the flag whatever we do. */
+static const double refresh_interval = 600;
 
 /* The last three are in the order in which they get a share of the limit. */
 enum standing {
@@ -32,6 +38,9 @@ static enum standing standing_of(const struct controller *c, const struct name *
         return demand_includes_name(name) ? STANDING_IN_USE : STANDING_UNUSABLE;
     if (name_view_foreign(view))
         return view->allocated ? STANDING_IN_USE : STANDING_UNUSABLE;
+    /* Being refreshed, and about to be usable. */
+    if (!name->vm && view->power == NAME_ON && c->now < name->refreshed_at + rotation_interval)
+        return STANDING_IN_USE;
     if (view->power == NAME_STARTING || view->power == NAME_ON)
         return name->vm && !view->down ? STANDING_IN_USE : STANDING_UNUSABLE;
     /* Until its old slurmd has stopped, a new one must not start. */
@@ -80,15 +89,6 @@ static void find_required_names(struct controller *c, struct array *array)
     }
 }
 
-static void open_name(struct controller *c, const struct name *name, enum standing standing)
-{
-    if (standing == STANDING_SUSPENDED)
-        emit_for_name(c, COMMAND_RESUME, name, "it has no VM any more");
-    else if (standing == STANDING_HELD)
-        emit_for_name(c, COMMAND_RESUME, name,
-                      name->step.required ? "a job requires this name" : "it can have a VM again");
-}
-
 static void hold_name(struct controller *c, const struct name *name, const char *reason)
 {
     const struct name_view *view = name->view;
@@ -99,33 +99,98 @@ static void hold_name(struct controller *c, const struct name *name, const char 
         emit_for_name(c, COMMAND_HOLD, name, reason);
 }
 
+/* A powered-down name that Slurm has marked NO_RESPOND, as a ResumeTimeout or anybody's RESUME
+ * does, takes jobs until the next reconfigure and never after. Only a suspend clears the mark. */
+static bool needs_refresh(const struct controller *c, const struct name *name)
+{
+    return name->view->power == NAME_OFF && name->view->unresponsive
+           && (name->refreshed_at == 0 || c->now > name->refreshed_at + refresh_interval);
+}
+
+static void open_name(struct controller *c, struct name *name, enum standing standing)
+{
+    static const char marked[] = "Slurm has it marked as not responding";
+
+    if (standing > STANDING_OPEN && needs_refresh(c, name)) {
+        emit_for_name(c, COMMAND_REFRESH, name, marked);
+        name->refreshed_at = c->now;
+    } else if (standing == STANDING_OPEN && needs_refresh(c, name)) {
+        emit_for_name(c, COMMAND_HOLD, name, marked);
+    } else if (standing == STANDING_SUSPENDED) {
+        emit_for_name(c, COMMAND_RESUME, name, "it has no VM any more");
+    } else if (standing == STANDING_HELD) {
+        emit_for_name(c, COMMAND_RESUME, name,
+                      name->step.required ? "a job may require this name"
+                                          : "it can have a VM again");
+    }
+}
+
+/* Slurm may refuse the open names to a job for reasons that we cannot see: features, GPUs, a
+ * reservation to come. If they stay unused while jobs are queued, others are opened instead. */
+static bool rotation_due(const struct controller *c, struct array *array, int room)
+{
+    if (room <= 0 || array->held == 0 || array->demand.queued == 0
+        || array->demand.oldest_job_nodes > room) {
+        array->open_unused_since = 0;
+        return false;
+    }
+    if (array->open_unused_since == 0)
+        array->open_unused_since = c->now;
+    if (c->now < array->open_unused_since + rotation_interval)
+        return false;
+    array->open_unused_since = 0;
+    return true;
+}
+
+/* Give the room to the names of standings `low` to `high`, from `first` on, and hold the rest. */
+static int share_out(struct controller *c, struct array *array, enum standing low,
+                     enum standing high, size_t first, int room, const char *reason)
+{
+    for (size_t i = 0; i < array->name_count; i++) {
+        struct name *name = &array->names[(first + i) % array->name_count];
+        enum standing standing = standing_of(c, name);
+
+        if (name->step.required || standing < low || standing > high)
+            continue;
+        if (room-- > 0)
+            open_name(c, name, standing);
+        else
+            hold_name(c, name, reason);
+    }
+    return room;
+}
+
 void holds_update(struct controller *c, struct array *array)
 {
+    /* Steps of the golden ratio reach every part of the array soonest. */
+    static const double stride = 0.6180339887;
     struct command wording = {0};
     int room = array->limit;
 
     /* Compared with Slurm's copy, so cut and cleaned as a command's reason is. */
     TEXT_COPY(wording.reason, array->limit_reason);
     text_make_printable(wording.reason);
-    array->held = 0;
     if (room < (int)array->name_count)
         find_required_names(c, array);
     FOR_EACH_NAME (name, array) {
         enum standing standing = standing_of(c, name);
+        /* Only the reservation's jobs can take it, so it is neither held nor a use of the room. */
+        bool set_apart = name->view->reserved && standing >= STANDING_OPEN && array->limit > 0;
 
+        name->step.required |= set_apart;
         if (standing == STANDING_IN_USE || (standing > STANDING_IN_USE && name->step.required)) {
             open_name(c, name, standing);
-            room--;
+            room -= !set_apart;
         }
     }
-    for (enum standing standing = STANDING_OPEN; standing <= STANDING_HELD; standing++) {
-        FOR_EACH_NAME (name, array) {
-            if (name->step.required || standing_of(c, name) != standing)
-                continue;
-            if (room-- > 0)
-                open_name(c, name, standing);
-            else
-                hold_name(c, name, wording.reason);
-        }
+    bool rotating = rotation_due(c, array, room);
+    array->held = 0;
+    if (rotating) {
+        double first = fmod(++array->rotations * stride, 1) * (double)array->name_count;
+
+        share_out(c, array, STANDING_OPEN, STANDING_HELD, (size_t)first, room, wording.reason);
+        return;
     }
+    for (enum standing standing = STANDING_OPEN; standing <= STANDING_HELD; standing++)
+        room = share_out(c, array, standing, standing, 0, room, wording.reason);
 }

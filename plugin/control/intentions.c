@@ -77,7 +77,8 @@ static int tell_idle(struct controller *c, struct speech *speech, enum vm_kind k
         return 0;
     FOR_EACH_VM (vm, array)
         if (vm->cloud.kind == kind && vm->idle_since > 0 && !vm->promised && !vm->pinned
-            && !vm_must_go(vm) && (vm_nameless(c, vm) || vm_coming_free(vm) || vm_lendable(c, vm)))
+            && !vm_must_go(vm)
+            && (vm_nameless(c, vm) || vm_coming_free(vm) || vm_idle_under_name(c, vm)))
             idle[count++] = vm;
     qsort((void *)idle, count, sizeof(struct vm *), by_idleness);
     for (size_t i = 0; i < count; i++) {

@@ -34,7 +34,7 @@ bool job_too_wide(const struct controller *c, const struct job_view *job)
         for (size_t i = 0; i < job->names.count; i++)
             nodes += c->names[job->names.items[i]].array == array;
     }
-    return nodes > targets_widest_job(array);
+    return nodes + job->other_nodes > targets_widest_job(array);
 }
 
 static void place(struct controller *c, const struct job_view *job)
@@ -50,6 +50,7 @@ static void place(struct controller *c, const struct job_view *job)
             step->first_start = job->started;
         step->job_waiting |= waiting;
         step->job_started |= !waiting;
+        step->job_suspended |= job->suspended;
         step->job_exposed |= !waiting && (job->marks & MARK_NO_REQUEUE);
         step->job_fits |= fits;
         step->used_cpus += job->exclusive ? name->view->cpus : job->cpus;

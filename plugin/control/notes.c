@@ -32,12 +32,13 @@ static void tell(struct controller *c, const struct job_view *job, const char *t
 static bool describe_trouble(const struct controller *c, const struct array *array,
                              const struct job_view *job, char text[REASON_SIZE])
 {
+    int nodes = job->nodes + job->other_nodes;
+
     text[0] = '\0';
     if (job_too_wide(c, job))
         text_format(text, REASON_SIZE,
                     "the job needs %d node%s, but the formula allows array %s at most %d VMs",
-                    job->nodes, job->nodes == 1 ? "" : "s", array->config->name,
-                    targets_widest_job(array));
+                    nodes, nodes == 1 ? "" : "s", array->config->name, targets_widest_job(array));
     else if (array->problem[0] != '\0')
         text_format(text, REASON_SIZE, "waiting for a VM: %s", array->problem);
     return text[0] != '\0';

@@ -238,7 +238,7 @@ static void withdraw(struct controller *c, struct pool *pool)
 static bool busy_name_has_address(const struct array *array, const struct vm *vm)
 {
     FOR_EACH_NAME (name, array)
-        if ((name->view->allocated || name->view->completing)
+        if ((name->view->allocated || name->view->completing || name->step.job_suspended)
             && text_equal(name->view->address, vm->cloud.address))
             return true;
     return false;

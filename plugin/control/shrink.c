@@ -128,13 +128,13 @@ static void drop(struct controller *c, struct array *array, enum vm_kind kind, i
         return;
     FOR_EACH_VM (vm, array)
         if (vm->cloud.kind == kind && has_idled(c, vm)
-            && (vm_nameless(c, vm) || vm_coming_free(vm) || vm_lendable(c, vm)))
+            && (vm_nameless(c, vm) || vm_coming_free(vm) || vm_idle_under_name(c, vm)))
             idle[found++] = vm;
     qsort((void *)idle, found, sizeof(struct vm *), by_readiness);
     for (size_t i = 0; i < found && (int)i < count; i++) {
         if (!idle[i]->name)
             idle[i]->surplus = true;
-        else if (vm_lendable(c, idle[i]))
+        else if (vm_idle_under_name(c, idle[i]))
             name_power_down(c, idle[i]->name,
                             "its VM is above the target and has idled long enough");
     }

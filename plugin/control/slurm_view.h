@@ -26,7 +26,8 @@ struct name_view {
     bool down;
     bool drained;
     bool power_down_requested;
-    bool invalid; /* slurmd registered with less than slurm.conf promises */
+    bool unresponsive; /* NO_RESPOND */
+    bool invalid;      /* slurmd registered with less than slurm.conf promises */
     bool planned;
     bool reserved;
     bool never_suspend; /* SuspendExcNodes or SuspendExcParts */
@@ -73,6 +74,9 @@ struct job_view {
     bool runnable; /* queued for want of nodes alone, or about to return from a requeue */
     bool deferred; /* queued with a begin time still to come */
     bool exclusive;
+    bool suspended;  /* started; Slurm shows its names as idle */
+    uint32_t group;  /* the id of the heterogeneous job that it is part of, or 0 */
+    int other_nodes; /* that the other parts need of the same array */
     unsigned marks;
     int restarts;
     int copies; /* tasks of a job array that could start now; else 1 */

@@ -98,6 +98,7 @@ struct name {
     double closed_at; /* of the first reading in which it could take no new job, or 0 */
     double last_busy;
     bool was_waiting;
+    double refreshed_at;
 
     /* This step. */
     const struct name_view *view; /* dangles outside a step that decides */
@@ -111,6 +112,7 @@ struct name {
         enum prospect prospect;
         bool job_started;
         bool job_waiting;
+        bool job_suspended;
         bool job_exposed; /* a started --no-requeue job still has our Requeue=1 */
         bool job_fits;    /* one of its waiting jobs is within the ceiling */
         int used_cpus;
@@ -256,6 +258,8 @@ struct array {
     double deadlocked_since;
     double noted_at;
     int held;
+    double open_unused_since; /* with jobs queued that would seem to fit the open names */
+    unsigned rotations;
     bool paused;
     int prewarm;
     double prewarm_until;

@@ -1,5 +1,6 @@
 #include "control/supply.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -155,7 +156,9 @@ void supply_refused(struct controller *c, struct pool *pool, enum vm_kind kind, 
 
     pool->refused_at[kind] = c->now;
     TEXT_COPY(pool->supply_problem, why);
-    TEXT_FORMAT(array->cause, "no %s VMs: %s", kind == VM_SPOT ? "Spot" : "dedicated", why);
+    /* Plain `sinfo -R` shows only ten characters after our prefix. */
+    TEXT_FORMAT(array->cause, "%sno %s VMs: %s", strcasestr(why, "quota") ? "quota reached, " : "",
+                kind == VM_SPOT ? "Spot" : "dedicated", why);
     emit_event(c, array, pool->id, true, "%s", array->cause);
     end_round_if_over(c, array, kind, last);
 }

@@ -69,7 +69,8 @@ bool vm_has_job(const struct vm *vm)
 {
     const struct name_view *view = vm->name ? vm->name->view : NULL;
 
-    return view && vm->bond != BOND_RELEASING && (view->allocated || view->completing);
+    return view && vm->bond != BOND_RELEASING
+           && (view->allocated || view->completing || vm->name->step.job_suspended);
 }
 
 bool vm_must_go(const struct vm *vm)
@@ -97,13 +98,18 @@ bool vm_nameless(const struct controller *c, const struct vm *vm)
            && vm->agent.report.name[0] == '\0' && !vm->agent.order_unconfirmed;
 }
 
-bool vm_lendable(const struct controller *c, const struct vm *vm)
+bool vm_idle_under_name(const struct controller *c, const struct vm *vm)
 {
     if (vm->bond != BOND_ORDERED || vm->pinned || vm_silent(c, vm) || vm_has_job(vm))
         return false;
     const struct name_view *view = vm->name->view;
-    return view->power == NAME_ON && !view->down && !view->drained && !view->reserved
-           && !view->never_suspend && !view->power_down_requested && !vm->name->step.retired;
+    return view->power == NAME_ON && !view->down && !view->drained && !view->never_suspend
+           && !view->power_down_requested && !vm->name->step.retired;
+}
+
+bool vm_lendable(const struct controller *c, const struct vm *vm)
+{
+    return vm_idle_under_name(c, vm) && !vm->name->view->reserved;
 }
 
 bool vm_coming_free(const struct vm *vm)

@@ -23,6 +23,8 @@ bool vm_owned(const struct vm *vm);
 /* Whether its agent has said that it has no name, and none is planned for it. */
 bool vm_nameless(const struct controller *c, const struct vm *vm);
 /* Whether its name is idle and ours to power down. */
+bool vm_idle_under_name(const struct controller *c, const struct vm *vm);
+/* And whether another name may then have it. */
 bool vm_lendable(const struct controller *c, const struct vm *vm);
 /* Whether it is on its way to being nameless, with no job left to wait for. */
 bool vm_coming_free(const struct vm *vm);

@@ -17,6 +17,10 @@ struct group {
     const char **names;
     size_t count;
     struct buf addresses;
+    /* What they have in common, where the update depends on it. */
+    bool foreign;
+    bool out_of_service;
+    bool stopping;
 };
 
 static int send_update(const struct group *group, uint32_t state, const char *reason,
@@ -59,8 +63,16 @@ static int set_down(const struct group *group, const char *reason, struct error 
     return send_update(group, NODE_STATE_POWER_DOWN, NULL, err);
 }
 
-static int send_group(const struct command *command, bool foreign, const struct group *group,
-                      struct error *err)
+/* RESUME would mark a name that was drained or down as not responding, and IDLE does not; but
+ * only RESUME ends a suspend. */
+static int resume(const struct group *group, struct error *err)
+{
+    if (group->out_of_service && send_update(group, NODE_STATE_IDLE, NULL, err) < 0)
+        return -1;
+    return group->stopping ? send_update(group, NODE_RESUME, NULL, err) : 0;
+}
+
+static int send_group(const struct command *command, const struct group *group, struct error *err)
 {
     switch (command->kind) {
     case COMMAND_SET_ADDRESS:
@@ -72,18 +84,27 @@ static int send_group(const struct command *command, bool foreign, const struct 
                            err);
     case COMMAND_POWER_DOWN:
         return send_update(group, NODE_STATE_POWER_DOWN, NULL, err);
+    case COMMAND_REFRESH:
+        /* The drain keeps jobs off the name until the suspend begins, and is then lifted. */
+        return send_update(group, NODE_STATE_POWER_DOWN | NODE_STATE_POWER_DRAIN, command->reason,
+                           err);
     case COMMAND_RESUME:
-        return send_update(group, NODE_RESUME, NULL, err);
+        return resume(group, err);
     default:
-        return foreign ? send_update(group, NODE_STATE_DOWN, NULL, err)
-                       : set_down(group, command->reason, err);
+        return group->foreign ? send_update(group, NODE_STATE_DOWN, NULL, err)
+                              : set_down(group, command->reason, err);
     }
 }
 
-static bool sends_reason(enum command_kind kind)
+static bool fits_group(const struct command *command, const struct name_view *name,
+                       const struct command *leader, const struct group *group)
 {
-    return kind == COMMAND_HOLD || kind == COMMAND_RETIRE || kind == COMMAND_FAIL
-           || kind == COMMAND_ABANDON;
+    if (command->kind == COMMAND_SET_ADDRESS || command->kind == COMMAND_POWER_DOWN)
+        return true;
+    if (command->kind == COMMAND_RESUME)
+        return group->out_of_service == (name->down || name->drained)
+               && group->stopping == (name->power == NAME_STOPPING);
+    return group->foreign == name_view_foreign(name) && text_equal(command->reason, leader->reason);
 }
 
 static int send_all(const struct slurm_session *session, const struct command *commands,
@@ -91,29 +112,28 @@ static int send_all(const struct slurm_session *session, const struct command *c
                     struct error *err)
 {
     const struct command *leader = NULL;
-    bool leader_foreign = false;
 
     for (const struct command *command = commands; command < commands + count; command++) {
         const struct name_view *name = &names[command->name.index];
         bool addressing = command->kind == COMMAND_SET_ADDRESS;
-        bool foreign = !addressing && name_view_foreign(name);
 
         if (!addressing && !command_suits_name(command, name))
             continue;
-        if (leader && sends_reason(command->kind)
-            && (foreign != leader_foreign || !text_equal(command->reason, leader->reason))) {
-            if (send_group(leader, leader_foreign, group, err) < 0)
+        if (leader && !fits_group(command, name, leader, group)) {
+            if (send_group(leader, group, err) < 0)
                 return -1;
             group->count = 0;
         }
         leader = command;
-        leader_foreign = foreign;
+        group->foreign = name_view_foreign(name);
+        group->out_of_service = name->down || name->drained;
+        group->stopping = name->power == NAME_STOPPING;
         if (addressing)
             buf_printf(&group->addresses, "%s%s", group->count > 0 ? "," : "",
                        command->name.address);
         group->names[group->count++] = session->config->names.names[command->name.index];
     }
-    return leader ? send_group(leader, leader_foreign, group, err) : 0;
+    return leader ? send_group(leader, group, err) : 0;
 }
 
 void slurm_session_clear_fence(void)
@@ -174,10 +194,10 @@ int slurm_act_on_names(struct slurm_session *session, const struct command *comm
 {
     struct group group = {.names = calloc(count, sizeof(char *))};
     bool holding = commands[0].kind == COMMAND_HOLD;
-    int rc = group.names ? 1 : error_no_memory(err);
 
-    if (rc > 0 && holding)
-        rc = raise_fence(session, commands, count, &group, err);
+    if (!group.names)
+        return error_no_memory(err);
+    int rc = holding ? raise_fence(session, commands, count, &group, err) : 1;
     if (rc > 0) {
         rc = commands[0].kind == COMMAND_SET_ADDRESS
                  ? 0

@@ -23,11 +23,11 @@ struct name_setting {
     bool never_suspend;
 };
 
-/* What an array's first name is like. */
+/* The most that any of an array's names has. */
 struct slurm_node_size {
     int cpus;
     long memory_mb;
-    char *features;
+    struct buf features; /* separated by commas */
 };
 
 struct slurm_session {

@@ -71,6 +71,8 @@ void slurm_job_basics(const slurm_job_info_t *info, time_t now, struct job_view 
         .requeue = info->requeue == 1,
         .runnable = lacks_only_nodes(info, now),
         .exclusive = info->shared == JOB_SHARED_NONE,
+        .suspended = (info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED,
+        .group = info->het_job_id == NO_VAL ? 0 : info->het_job_id,
         .marks = job_text_marks(info->admin_comment),
         .restarts = info->restart_cnt,
         .copies = 1,
@@ -137,7 +139,7 @@ static bool could_run_on(const struct slurm_session *session, const slurm_job_in
         return false;
     set_shape(session, info, size, job);
     return job->cpus <= size->cpus && job->memory_mb <= size->memory_mb
-           && job_text_features_match(info->features, size->features);
+           && job_text_features_match(info->features, buf_text(&size->features));
 }
 
 /* A job counts once: towards the first array of its partitions that could run it. */
@@ -267,6 +269,51 @@ static int add_job(struct listing *listing, const slurm_job_info_t *info)
     return rc;
 }
 
+static int by_group(const void *left, const void *right)
+{
+    return compare_ids(&(*(struct job_view *const *)left)->group,
+                       &(*(struct job_view *const *)right)->group);
+}
+
+/* The parts of a heterogeneous job start together, and are requeued together. */
+static void join_group(struct job_view *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++) {
+            if (j != i && parts[j]->array == parts[i]->array)
+                parts[i]->other_nodes += parts[j]->nodes;
+            if (parts[i]->deferred)
+                parts[i]->marks |= parts[j]->marks & MARK_RETURNED;
+        }
+    }
+}
+
+static int join_groups(const struct job_list *jobs)
+{
+    struct job_view **parts = NULL;
+    size_t capacity = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < jobs->count; i++) {
+        if (jobs->items[i].group == 0)
+            continue;
+        if (GROW(parts, capacity, count + 1) < 0) {
+            free((void *)parts);
+            return -1;
+        }
+        parts[count++] = &jobs->items[i];
+    }
+    if (parts)
+        qsort((void *)parts, count, sizeof(struct job_view *), by_group);
+    for (size_t first = 0, end = 0; parts && first < count; first = end) {
+        while (end < count && parts[end]->group == parts[first]->group)
+            end++;
+        join_group(parts + first, end - first);
+    }
+    free((void *)parts);
+    return 0;
+}
+
 static int convert(struct slurm_session *session, const job_info_msg_t *message,
                    struct job_list *jobs)
 {
@@ -288,7 +335,7 @@ static int convert(struct slurm_session *session, const job_info_msg_t *message,
          i++)
         rc = add_job(&listing, &message->job_array[i]);
     free(listing.started_tasks);
-    return rc;
+    return rc < 0 ? -1 : join_groups(jobs);
 }
 
 int slurm_session_read_jobs(struct slurm_session *session, bool afresh, struct job_list *jobs,

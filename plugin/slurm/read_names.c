@@ -1,10 +1,8 @@
 /* Slurm's node records, as the controller's views of names. */
 #include "slurm/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/text.h"
+#include "slurm/job_text.h"
 
 static enum name_power power_of(uint32_t state)
 {
@@ -29,6 +27,7 @@ static void convert(const node_info_t *node, const struct name_setting *setting,
         .down = base == NODE_STATE_DOWN,
         .drained = (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0,
         .power_down_requested = (state & NODE_STATE_POWER_DOWN) != 0,
+        .unresponsive = (state & NODE_STATE_NO_RESPOND) != 0,
         .invalid = (state & NODE_STATE_INVALID_REG) != 0,
         .planned = (state & NODE_STATE_PLANNED) != 0,
         .reserved = (state & (NODE_STATE_RES | NODE_STATE_MAINT)) != 0,
@@ -42,17 +41,15 @@ static void convert(const node_info_t *node, const struct name_setting *setting,
     TEXT_COPY(view->reason, node->reason);
 }
 
-static void note_size(struct slurm_session *session, size_t index, const node_info_t *node)
+/* An array's names should be alike. Where they are not, a job counts if any could take it. */
+static void note_size(struct slurm_node_size *size, const node_info_t *node)
 {
-    size_t array = config_array_of_name(session->config, index);
-    struct slurm_node_size *size = &session->sizes[array];
-
-    if (index != session->config->arrays[array].first_name)
-        return;
-    size->cpus = node->cpus;
-    size->memory_mb = (long)node->real_memory;
-    free(size->features);
-    size->features = node->features ? strdup(node->features) : NULL;
+    if (node->cpus > size->cpus)
+        size->cpus = node->cpus;
+    if ((long)node->real_memory > size->memory_mb)
+        size->memory_mb = (long)node->real_memory;
+    if (node->features && !job_text_features_match(node->features, buf_text(&size->features)))
+        buf_printf(&size->features, "%s,", node->features);
 }
 
 int slurm_session_read_names(struct slurm_session *session, struct name_view *names,
@@ -65,6 +62,10 @@ int slurm_session_read_names(struct slurm_session *session, struct name_view *na
         return slurm_failure(err, "read Slurm's nodes");
     for (size_t i = 0; i < session->config->names.count; i++)
         names[i].listed = false;
+    for (size_t i = 0; i < session->config->array_count; i++) {
+        buf_free(&session->sizes[i].features);
+        session->sizes[i] = (struct slurm_node_size){0};
+    }
     for (size_t i = 0; i < nodes->record_count; i++) {
         const node_info_t *node = &nodes->node_array[i];
         int index = node->name ? config_find_name(session->config, node->name) : -1;
@@ -72,7 +73,7 @@ int slurm_session_read_names(struct slurm_session *session, struct name_view *na
         if (index < 0)
             continue;
         convert(node, &session->name_settings[index], &names[index]);
-        note_size(session, (size_t)index, node);
+        note_size(&session->sizes[config_array_of_name(session->config, (size_t)index)], node);
     }
     slurm_free_node_info_msg(nodes);
     return 0;

@@ -78,7 +78,7 @@ void slurm_session_destroy(struct slurm_session *session)
         return;
     slurm_free_partitions(session);
     for (size_t i = 0; session->sizes && i < session->config->array_count; i++)
-        free(session->sizes[i].features);
+        buf_free(&session->sizes[i].features);
     free(session->sizes);
     free(session->name_settings);
     free(session);

@@ -17,6 +17,7 @@ load cluster
     job=$(submit --no-requeue true)
     commented=$(submit --comment=mine true)
     eventually reasons_mention '^warmpool: .*QuotaReached'
+    sinfo -R | grep 'warmpool: quota'
     eventually job_says "$job" QuotaReached
     srun true 2>terminal 3>&- &
     eventually grep 'warmpool: .*QuotaReached' terminal

@@ -281,3 +281,53 @@ no_reservations() {
     run -0 --separate-stderr srun sh -c 'echo $WARMPOOL_VM_ID $WARMPOOL_POOL $WARMPOOL_VM_SIZE $WARMPOOL_SPOT'
     [[ $output == "$(cloud '.vms[0].id') htc-a standard_f2s_v2 0" ]]
 }
+
+cap_of_two='Formula=$TargetDedicatedNodes = min(2, $PendingTasks.GetSample(1))'
+
+@test "a reservation neither uses up the open names nor finds its own held" {
+    start_cluster --set "$cap_of_two"
+    for range in 1-2 15-16; do
+        scontrol create reservation "reservationname=r$range" start=now duration=60 \
+            "users=$(id -un)" "nodes=htc-[$range]" flags=ignore_jobs
+    done
+    submit true
+    submit --reservation=r15-16 true
+    all_ran_once 2
+    returns_to_zero
+}
+
+@test "a job finds the few names that have its feature, though they were held" {
+    start_cluster --set "$cap_of_two"
+    scontrol update 'nodename=htc-[9-16]' availablefeatures=big activefeatures=big
+    submit -C big true
+    all_ran_once 1
+}
+
+@test "the VM of a suspended job is neither lent nor removed, and keeps nobody waiting" {
+    start_cluster
+    job=$(submit -w htc-1 "$until_go")
+    eventually has_lines started 1
+    scontrol suspend "$job"
+    submit -w htc-5 true
+    eventually has_lines finished 1
+    submit -w htc-6 true
+    eventually has_lines finished 2
+    eventually map '[.[] | [.name, .state]] == [["htc-1", "busy"]]'
+    scontrol resume "$job"
+    touch go
+    all_ran_once 3
+}
+
+@test "a heterogeneous job is too wide, and is requeued without delay, as a whole" {
+    start_cluster --set Interruptible=true \
+        --set 'Formula=$TargetLowPriorityNodes = min(3, $PendingTasks.GetSample(1))'
+    wide=$(sbatch --parsable -o /dev/null -N2 : -N2 --wrap true)
+    eventually logged "job $wide: tell the owner: the job needs 4 nodes"
+    scancel "$wide"
+    job=$(sbatch --parsable -o /dev/null -N1 : -N1 --wrap "echo >>started; $until_go")
+    eventually has_lines started 1
+    fault preempt "$(job_field "$job+1" nodelist)"
+    eventually has_lines started 2
+    logged "job $job: lift the requeue delay"
+    logged "job $((job + 1)): lift the requeue delay"
+}

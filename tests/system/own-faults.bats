@@ -207,3 +207,20 @@ restart_slurmctld() {
     kill $!
     carries_on
 }
+
+@test "names that were held, abandoned or resumed by hand still take jobs after a reconfigure" {
+    start_cluster --set MaxCount=4 --boot 1000
+    job=$(submit -w 'htc-[1-2]' true)
+    eventually name_is htc-2 powering_up
+    scancel "$job"
+    eventually logged 'htc-.*return to service'
+    warmpool pause
+    eventually name_is htc-3 drain
+    warmpool resume
+    scontrol update nodename=htc-4 state=drain reason=mine
+    scontrol update nodename=htc-4 state=resume
+    eventually names_are_usable
+    scontrol reconfigure
+    job=$(submit -N4 true)
+    eventually job_is "$job" CONFIGURING
+}
