@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cloud/provider.h"
 #include "control/admin.h"
+#include "daemon/lint_log.h"
 
 /* Time for the answer to reach whoever asked. */
 static const double restart_delay = 0.2;
@@ -45,10 +46,19 @@ static bool same_layout(const struct config *a, const struct config *b)
     return true;
 }
 
+static bool same_auth(const struct auth_config *a, const struct auth_config *b)
+{
+    return a->method == b->method && same_text(a->issuer, b->issuer)
+           && same_text(a->resource, b->resource) && same_text(a->tenant, b->tenant)
+           && same_text(a->client_id, b->client_id) && same_text(a->secret_file, b->secret_file);
+}
+
 /* What the daemon's sockets, files and clients were made from. */
 static bool same_connections(const struct config *a, const struct config *b)
 {
-    return same_text(a->cluster, b->cluster) && same_text(a->batch_endpoint, b->batch_endpoint)
+    return same_auth(&a->auth, &b->auth) && same_text(a->metrics_address, b->metrics_address)
+           && a->metrics_port == b->metrics_port && a->node.resolve_names == b->node.resolve_names
+           && same_text(a->cluster, b->cluster) && same_text(a->batch_endpoint, b->batch_endpoint)
            && same_text(a->batch_account, b->batch_account)
            && same_text(a->batch_key_file, b->batch_key_file)
            && same_text(a->batch_api_version, b->batch_api_version)
@@ -112,6 +122,7 @@ static void apply(struct daemon *daemon, struct config *fresh, struct error *ans
     for (size_t i = 0; i < live->array_count; i++)
         if (take_policy(&live->arrays[i], &fresh->arrays[i]))
             admin_settings_changed(daemon->controller, i);
+    lint_log_config(live);
     SWAP(live->alert_program, fresh->alert_program);
     TEXT_FORMAT(answer->text, "Reloaded %s.", live->path);
     daemon_wake(daemon);

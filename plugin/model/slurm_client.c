@@ -144,6 +144,7 @@ static bool update_name(struct slurmctld *slurm, const struct command *command, 
         slurmctld_drain(slurm, name, reason);
         break;
     case COMMAND_RETIRE:
+    case COMMAND_REFRESH:
         view->drained = true;
         TEXT_COPY(view->reason, reason);
         mini_name_power_down(slurm, name);

@@ -150,13 +150,14 @@ void mini_name_scan(struct slurmctld *slurm, size_t name)
     case NAME_STARTING:
         view->drained = view->power_down_requested = false;
         mini_name_down(slurm, name, "ResumeTimeout reached", CAUSE_RESUME_TIMEOUT);
+        view->unresponsive = true;
         mini_name_set_power(slurm, name, NAME_OFF);
         break;
     case NAME_ON:
         /* Slurm takes any drain beside a request to power down for POWER_DOWN_ASAP's. */
         if (view->power_down_requested)
             view->drained = false;
-        view->power_down_requested = false;
+        view->power_down_requested = view->unresponsive = false;
         mini_name_set_power(slurm, name, NAME_STOPPING);
         break;
     case NAME_STOPPING:

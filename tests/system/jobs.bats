@@ -326,7 +326,7 @@ cap_of_two='Formula=$TargetDedicatedNodes = min(2, $PendingTasks.GetSample(1))'
     scancel "$wide"
     job=$(sbatch --parsable -o /dev/null -N1 : -N1 --wrap "echo >>started; $until_go")
     eventually has_lines started 1
-    fault preempt "$(job_field "$job+1" nodelist)"
+    fault preempt "$(squeue -h -t running -S i -o %N | tail -n 1)"
     eventually has_lines started 2
     logged "job $job: lift the requeue delay"
     logged "job $((job + 1)): lift the requeue delay"
