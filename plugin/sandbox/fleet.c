@@ -98,11 +98,9 @@ static pid_t start_agent(const struct fleet *fleet, const struct batch_vm *model
         NULL,
     };
     const char *variables[] = {
-        "AZ_BATCH_POOL_ID",
-        emulator_pool_id(fleet->emulator, model->pool),
-        "AZ_BATCH_NODE_ID",
-        vm->id,
-        NULL,
+        "AZ_BATCH_POOL_ID", emulator_pool_id(fleet->emulator, model->pool),
+        "AZ_BATCH_NODE_ID", vm->id,
+        SANDBOX_NO_DNS,     NULL,
     };
     struct service service = {
         .name = vm->channel,

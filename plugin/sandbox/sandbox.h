@@ -19,6 +19,9 @@
 #define SANDBOX_ACCOUNT "sandbox"
 #define SANDBOX_ARRAY "htc"
 #define SANDBOX_LOOPBACK "127.0.0.1"
+/* A variable and its value for Slurm's daemons, which from 24.11 at least look up their peers.
+ * No DNS server knows our addresses, and one that does not answer would stall the cluster. */
+#define SANDBOX_NO_DNS "RES_OPTIONS", "attempts:0"
 
 /* In the sandbox's directory. */
 #define SLURM_CONF_FILE "slurm.conf"

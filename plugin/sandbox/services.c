@@ -54,9 +54,7 @@ static int create_munged(const struct sandbox *sandbox, struct error *err)
 static int create_slurmctld(const struct sandbox *sandbox, struct error *err)
 {
     const char *argv[] = {sandbox->slurmctld.text, "-D", NULL};
-    /* Slurm 24.11 asks DNS for the name of each VM that registers. No server knows these
-     * addresses, and one that does not answer would stall the cluster. */
-    const char *variables[] = {"RES_OPTIONS", "attempts:0", NULL};
+    const char *variables[] = {SANDBOX_NO_DNS, NULL};
     struct service service = {
         .name = "slurmctld",
         .log = "slurmctld.out",
@@ -73,10 +71,12 @@ static int create_ordinary_node(const struct sandbox *sandbox, int number, struc
     char name[NAME_SIZE];
     char log[NAME_SIZE];
     const char *argv[] = {sandbox->slurmd.text, "-D", "-N", name, NULL};
+    const char *variables[] = {SANDBOX_NO_DNS, NULL};
     struct service service = {
         .name = name,
         .log = log,
         .argv = argv,
+        .variables = variables,
         .ready_port = sandbox->claim.first_port + PORT_FIRST_NODE + number - 1,
     };
 
