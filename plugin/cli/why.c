@@ -7,11 +7,13 @@
 #include "base/grow.h"
 #include "base/text.h"
 #include "cli/ask.h"
+#include "cli/history.h"
 #include "cli/terminal.h"
 #include "wire/control_protocol.h"
 
 enum {
     LABEL_WIDTH = 10,
+    EVENTS_SHOWN = 5,
     SUBJECT_WIDTH = 14, /* of a VM's id, enough to give to another command */
 };
 
@@ -36,7 +38,19 @@ static struct json_object *fetch(const struct cli *cli, const char *verb, const 
     return statements;
 }
 
-static void print_why(struct json_object *statements)
+/* The subject as the daemon gives it: for a VM, its whole id. */
+static void print_history(const struct cli *cli, struct json_object *statements)
+{
+    struct config *config = config_load(cli->config_path, CONFIG_WITHOUT_FORMULAS, NULL);
+
+    if (config && json_object_array_length(statements) > 0)
+        history_print_recent(config,
+                             "Lately:", member(json_object_array_get_idx(statements, 0), "subject"),
+                             EVENTS_SHOWN);
+    config_destroy(config);
+}
+
+static void print_why(const struct cli *cli, struct json_object *statements)
 {
     static const char *const topics[][2] = {
         {"state", "Now"}, {"rule", "Because"}, {"next", "Next"}};
@@ -55,10 +69,12 @@ static void print_why(struct json_object *statements)
             label = "";
         }
     }
+    print_history(cli, statements);
 }
 
-static void print_plan(struct json_object *statements)
+static void print_plan(const struct cli *cli, struct json_object *statements)
 {
+    (void)cli;
     for (size_t i = 0; i < json_object_array_length(statements); i++) {
         struct json_object *statement = json_object_array_get_idx(statements, i);
         const char *subject = member(statement, "subject");
@@ -77,7 +93,7 @@ static void print_plan(struct json_object *statements)
 }
 
 static int show(struct cli *cli, const char *verb, const char *operand,
-                void (*print)(struct json_object *))
+                void (*print)(const struct cli *, struct json_object *))
 {
     if (!operand)
         return EXIT_USAGE;
@@ -86,7 +102,7 @@ static int show(struct cli *cli, const char *verb, const char *operand,
         return EXIT_FAILURE;
     if (cli->json)
         return cli_print_json(statements);
-    print(statements);
+    print(cli, statements);
     json_object_put(statements);
     return EXIT_SUCCESS;
 }
@@ -97,7 +113,7 @@ int cli_why(struct cli *cli, int argc, char **argv)
         .command = "warmpool why",
         .help = "Usage: warmpool why NAME|JOBID|VM\n"
                 "Say what a node name, a job or a VM is waiting for or why it exists, which rule\n"
-                "decided that, and what happens next. `warmpool events` has its history.\n",
+                "decided that, and what happens next, followed by its latest events.\n",
     };
 
     cli_next_option(cli, &syntax, argc, argv);

@@ -166,7 +166,9 @@ static void merge(struct buf *out, char *defaults, const struct settings *lines)
                 used[i] = true;
             }
         }
-        buf_printf(out, "%s\n", line);
+        /* "KEY=" takes the setting out; Slurm would refuse the empty value. */
+        if (!line[0] || line[strlen(line) - 1] != '=')
+            buf_printf(out, "%s\n", line);
     }
     for (size_t i = 0; i < lines->count; i++)
         if (!used[i])

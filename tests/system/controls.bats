@@ -46,6 +46,7 @@ record_alerts() {
     eventually queue_is_empty
     vm=$(vm_of htc-1)
     eventually why_says "${vm:0:14}" 'idle for .* as htc-1.*may be removed in (10|9|8|7) min'
+    why_says htc-1 'Lately: .*serves htc-1'
     plan_says 'remove +htc-1 +It is idle and above the target'
     warmpool why --json "$vm" | jq -e 'map(.topic) | unique == ["next", "rule", "state"]'
     run -1 warmpool why 9999

@@ -331,3 +331,11 @@ cap_of_two='Formula=$TargetDedicatedNodes = min(2, $PendingTasks.GetSample(1))'
     logged "job $job: lift the requeue delay"
     logged "job $((job + 1)): lift the requeue delay"
 }
+
+@test "without the optional prolog, jobs still run" {
+    start_cluster --slurm PrologSlurmctld=
+    run -1 grep Prolog "$SLURM_CONF"
+    submit true
+    srun true
+    all_ran_once 1
+}
