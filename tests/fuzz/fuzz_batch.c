@@ -45,6 +45,18 @@ static void list_nodes(const char *body, size_t size)
     free(listing.next_link);
 }
 
+static void read_token(long status, const char *body, size_t size)
+{
+    char token[ENTRA_TOKEN_SIZE] = "";
+    struct error err;
+    double life = 0;
+
+    if (entra_parse_reply(status, body, size, 1000, token, &life, &err) == 0)
+        require(batch_is_token(token) && life > 0);
+    else
+        require(!token[0] && !strchr(err.text, '\n'));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *body = (const char *)data;
@@ -54,6 +66,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (batch_parse_pool(body, size, &view, &err) == 0)
         require(batch_is_token(view.version) && view.current[VM_SPOT] >= 0);
     list_nodes(body, size);
+    read_token(200, body, size);
+    read_token(400, body, size);
     batch_describe_error(500, body, size, &err);
     require(!strchr(err.text, '\n'));
     return 0;

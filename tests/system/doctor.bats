@@ -143,6 +143,7 @@ array_edit() {
     warmpool pool create
     fault kill-daemon
     eventually warmpool doctor
+    fault stuck-leaving 600
     run -1 warmpool doctor --boot
     [[ $output == *"boot-agent: the VM did not come up"*"/absent does not exist"* ]]
 }
