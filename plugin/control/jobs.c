@@ -83,16 +83,34 @@ bool job_returnable(const struct job_view *job)
     return job->batch && (own_setting || job->phase == PHASE_WAITING);
 }
 
-static void mark(struct controller *c, const struct job_view *job, const char *why)
+static void mark_part(struct controller *c, const struct job_view *job, const char *why)
 {
     emit_for_job(c, COMMAND_JOB_MARK, job, why)->job.marks |=
         MARK_RETURNED | (job->requeue ? 0 : MARK_NO_REQUEUE);
 }
 
+/* Slurm requeues a heterogeneous job whole, and only through its first part, which this gives. */
+static const struct job_view *mark(struct controller *c, const struct job_view *job,
+                                   const char *why)
+{
+    const struct job_view *leader = job;
+
+    mark_part(c, job, why);
+    for (size_t i = 0; job->group != 0 && i < c->placed_count; i++) {
+        const struct job_view *part = c->placed[i];
+
+        if (part == job || part->group != job->group || !job_returnable(part))
+            continue;
+        mark_part(c, part, why);
+        if (part->id == job->group)
+            leader = part;
+    }
+    return leader;
+}
+
 void job_return(struct controller *c, const struct job_view *job, const char *why)
 {
-    mark(c, job, why);
-    emit_for_job(c, COMMAND_JOB_REQUEUE, job, why);
+    emit_for_job(c, COMMAND_JOB_REQUEUE, mark(c, job, why), why);
 }
 
 static bool marked_in_this_step(const struct controller *c, size_t commands, uint32_t id)

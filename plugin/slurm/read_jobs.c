@@ -275,17 +275,13 @@ static int by_group(const void *left, const void *right)
                        &(*(struct job_view *const *)right)->group);
 }
 
-/* The parts of a heterogeneous job start together, and are requeued together. */
+/* The parts of a heterogeneous job start together or not at all. */
 static void join_group(struct job_view *const *parts, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < count; j++) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
             if (j != i && parts[j]->array == parts[i]->array)
                 parts[i]->other_nodes += parts[j]->nodes;
-            if (parts[i]->deferred)
-                parts[i]->marks |= parts[j]->marks & MARK_RETURNED;
-        }
-    }
 }
 
 static int join_groups(const struct job_list *jobs)

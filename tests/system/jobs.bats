@@ -319,7 +319,8 @@ cap_of_two='Formula=$TargetDedicatedNodes = min(2, $PendingTasks.GetSample(1))'
 }
 
 @test "a heterogeneous job is too wide, and is requeued without delay, as a whole" {
-    start_cluster --set Interruptible=true \
+    # Only backfill starts such jobs.
+    start_cluster --set Interruptible=true --slurm SchedulerParameters=bf_interval=2 \
         --set 'Formula=$TargetLowPriorityNodes = min(3, $PendingTasks.GetSample(1))'
     wide=$(sbatch --parsable -o /dev/null -N2 : -N2 --wrap true)
     eventually logged "job $wide: tell the owner: the job needs 4 nodes"
