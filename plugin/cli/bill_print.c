@@ -136,11 +136,10 @@ static struct json_object *line_to_json(const struct bill_line *line, unsigned g
     describe(&record, line, grouping);
     for (const struct cell *cell = record.cells; complete && cell < record.cells + record.count;
          cell++)
-        complete =
-            cell->is_text || !cell->value[0]
-                ? cli_put_text(object, cell->key, cell->value)
-                : json_put_member(object, cell->key,
-                                  json_object_new_double_s(strtod(cell->value, NULL), cell->value));
+        complete = cell->is_text || !cell->value[0]
+                       ? cli_put_text(object, cell->key, cell->value)
+                       : json_put_member(object, cell->key,
+                                         json_shortest_number(strtod(cell->value, NULL)));
     return json_keep_if(complete, object);
 }
 
