@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "control/emit.h"
 #include "control/lookup.h"
+#include "control/pools.h"
 #include "control/vm.h"
 
 static const double longest_prewarm = 7 * 86400;
@@ -122,6 +123,47 @@ int admin_retire_pool(struct controller *c, const char *text, bool retired, stru
                     pool->id, others ? "" : " Its array has no other pool to buy from.");
     else
         TEXT_FORMAT(answer->text, "Pool %s is in service.", pool->id);
+    return 0;
+}
+
+/* A VM whose name is no longer ours passes for a spare, job or not, and Slurm would go on giving
+ * jobs to a name that nobody powers up. */
+static int check_dropped_name(const struct name *name, const struct slurm_view *slurm,
+                              struct error *err)
+{
+    const struct name_view *view = slurm ? &slurm->names[name->index] : NULL;
+
+    if (view && !name->vm && (!view->listed || (view->drained && !view->allocated)))
+        return 0;
+    return error_set(err,
+                     "the new ones leave out %s, which %s; drain such names and let their VMs go "
+                     "first, or keep them in WarmPool.Nodes if you only lower MaxCount",
+                     name->text, name->vm ? "has a VM" : "Slurm may still give jobs");
+}
+
+static int check_dropped_pool(const struct controller *c, const struct pool *pool,
+                              struct error *err)
+{
+    if (pool->vm_count == 0 && pool_ordered(c, pool, VM_DEDICATED) == 0
+        && pool_ordered(c, pool, VM_SPOT) == 0)
+        return 0;
+    return error_set(err,
+                     "the new ones leave out pool %s, whose VMs would stay billed; run `warmpool "
+                     "pool retire %s` and let it empty first",
+                     pool->id, pool->id);
+}
+
+int admin_check_layout(const struct controller *c, const struct slurm_view *slurm,
+                       const struct config *fresh, struct error *err)
+{
+    for (const struct name *name = c->names; name < c->names + c->config->names.count; name++)
+        if (config_find_name(fresh, name->text) < 0 && check_dropped_name(name, slurm, err) < 0)
+            return -1;
+    /* One that is not ours to change cannot be emptied, so it must be possible to drop it. */
+    for (const struct pool *pool = c->pools; pool < c->pools + c->config->pool_count; pool++)
+        if (config_find_pool(fresh, pool->id) < 0 && !pool->off_limits && pool->read_failures == 0
+            && check_dropped_pool(c, pool, err) < 0)
+            return -1;
     return 0;
 }
 

@@ -15,6 +15,10 @@ int admin_prewarm(struct controller *c, const char *text, int count, double seco
 /* An empty array name means all. */
 int admin_pause(struct controller *c, const char *text, bool paused, struct error *answer);
 int admin_retire_pool(struct controller *c, const char *text, bool retired, struct error *answer);
+/* Gives -1 with the reason if `fresh` leaves out a name or a pool that is still in use. `slurm` is
+ * NULL while Slurm does not answer. */
+int admin_check_layout(const struct controller *c, const struct slurm_view *slurm,
+                       const struct config *fresh, struct error *err);
 /* The array's formula or limits have been replaced. */
 void admin_settings_changed(struct controller *c, size_t index);
 

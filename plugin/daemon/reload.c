@@ -10,6 +10,7 @@
 #include "cloud/provider.h"
 #include "control/admin.h"
 #include "daemon/lint_log.h"
+#include "wire/agent_listener.h"
 
 /* Time for the answer to reach whoever asked. */
 static const double restart_delay = 0.2;
@@ -65,8 +66,7 @@ static bool same_connections(const struct config *a, const struct config *b)
            && same_text(a->batch_ca_file, b->batch_ca_file) && same_text(a->state_dir, b->state_dir)
            && same_text(a->socket_path, b->socket_path)
            && same_text(a->agent_address, b->agent_address) && a->agent_port == b->agent_port
-           && same_text(a->metrics_address, b->metrics_address)
-           && a->metrics_port == b->metrics_port && same_text(a->munge_socket, b->munge_socket)
+           && same_text(a->munge_socket, b->munge_socket)
            && same_text(a->placeholder_address, b->placeholder_address);
 }
 
@@ -104,6 +104,28 @@ static int check_credentials(struct daemon *daemon, const struct config *config,
     return provider ? 0 : -1;
 }
 
+/* After the restart it would be too late to keep the old settings. */
+static int check_listener(struct daemon *daemon, const struct config *fresh, struct error *err)
+{
+    static const struct agent_listener_handlers none = {0};
+    /* Our own listener has the old port, so then only the address is tried. */
+    int port = fresh->agent_port == daemon->config->agent_port ? 0 : fresh->agent_port;
+    struct agent_listener *trial =
+        agent_listener_create(daemon->base, fresh->agent_address, port, 1, &none, err);
+
+    agent_listener_destroy(trial);
+    return trial ? 0 : -1;
+}
+
+static int check(struct daemon *daemon, const struct config *fresh, struct error *err)
+{
+    const struct slurm_view *slurm = daemon->slurm.valid ? &daemon->slurm.view : NULL;
+
+    if (check_credentials(daemon, fresh, err) < 0 || check_listener(daemon, fresh, err) < 0)
+        return -1;
+    return admin_check_layout(daemon->controller, slurm, fresh, err);
+}
+
 static void apply(struct daemon *daemon, struct config *fresh, struct error *answer)
 {
     struct config *live = daemon->config;
@@ -131,7 +153,7 @@ static void apply(struct daemon *daemon, struct config *fresh, struct error *ans
 int reload_settings(struct daemon *daemon, struct error *answer)
 {
     struct config *fresh = daemon_load_config(daemon, answer);
-    int rc = fresh ? check_credentials(daemon, fresh, answer) : -1;
+    int rc = fresh ? check(daemon, fresh, answer) : -1;
 
     if (rc == 0) {
         apply(daemon, fresh, answer);

@@ -159,6 +159,36 @@ record_alerts() {
     all_ran_once 1
 }
 
+@test "reload refuses settings that would lose a job, a VM or the daemon" {
+    start_cluster
+    submit -w htc-9 "$until_go"
+    eventually has_lines started 1
+    cp "$WARMPOOL_CONF" good.conf
+
+    set_attribute WarmPool.Nodes 'htc-[1-8,10-16]'
+    run -1 warmpool reload
+    [[ $output == *"old settings stay in force"*"htc-9, which has a VM"* ]]
+    sed 's/MaxCount = 16/MaxCount = 15/' good.conf >"$WARMPOOL_CONF"
+    run -1 warmpool reload
+    [[ $output == *"htc-16, which Slurm may still give jobs"* ]]
+    cp good.conf "$WARMPOOL_CONF"
+    set_attribute WarmPool.Pools htc-b
+    run -1 warmpool reload
+    [[ $output == *"pool retire htc-a"* ]]
+    taken=$(sed -n 's/^SlurmctldPort=//p' "$SLURM_CONF")
+    sed "s/AgentPort = .*/AgentPort = $taken/" good.conf >"$WARMPOOL_CONF"
+    run -1 warmpool reload
+    [[ $output == *"old settings stay in force"*"cannot listen for agents"* ]]
+
+    cp good.conf "$WARMPOOL_CONF"
+    set_attribute WarmPool.Nodes 'htc-[1-16]'
+    sed -i 's/MaxCount = 16/MaxCount = 1/' "$WARMPOOL_CONF"
+    warmpool reload
+    eventually state '.arrays[0].ceiling == 1'
+    touch go
+    all_ran_once 1
+}
+
 @test "a retired pool's VMs go as they come free, and the other pool takes over" {
     start_cluster --set 'Formula=$TargetDedicatedNodes = 2'
     eventually has_spares 2
