@@ -63,7 +63,7 @@ static bool same_connections(const struct config *a, const struct config *b)
            && same_text(a->batch_account, b->batch_account)
            && same_text(a->batch_key_file, b->batch_key_file)
            && same_text(a->batch_api_version, b->batch_api_version)
-           && same_text(a->batch_ca_file, b->batch_ca_file) && same_text(a->state_dir, b->state_dir)
+           && same_text(a->batch_ca_file, b->batch_ca_file)
            && same_text(a->socket_path, b->socket_path)
            && same_text(a->agent_address, b->agent_address) && a->agent_port == b->agent_port
            && same_text(a->munge_socket, b->munge_socket)
@@ -121,6 +121,10 @@ static int check(struct daemon *daemon, const struct config *fresh, struct error
 {
     const struct slurm_view *slurm = daemon->slurm.valid ? &daemon->slurm.view : NULL;
 
+    /* An empty store there would undo every pin, pause and retirement, and the day's spending. */
+    if (!text_equal(daemon->config->state_dir, fresh->state_dir))
+        return error_set(err, "to change WarmPool.StateDir, stop the daemon, move the directory "
+                              "and start it again");
     if (check_credentials(daemon, fresh, err) < 0 || check_listener(daemon, fresh, err) < 0)
         return -1;
     return admin_check_layout(daemon->controller, slurm, fresh, err);

@@ -175,6 +175,9 @@ record_alerts() {
     set_attribute WarmPool.Pools htc-b
     run -1 warmpool reload
     [[ $output == *"pool retire htc-a"* ]]
+    sed "s|StateDir = .*|StateDir = $PWD/elsewhere|" good.conf >"$WARMPOOL_CONF"
+    run -1 warmpool reload
+    [[ $output == *"to change WarmPool.StateDir, stop the daemon"* ]]
     taken=$(sed -n 's/^SlurmctldPort=//p' "$SLURM_CONF")
     sed "s/AgentPort = .*/AgentPort = $taken/" good.conf >"$WARMPOOL_CONF"
     run -1 warmpool reload
