@@ -159,8 +159,14 @@ static int create_fence(const struct slurm_session *session, char *nodes)
     request.flags = RESERVE_FLAG_IGN_JOBS | RESERVE_FLAG_OVERLAP;
     request.users = user ? user->pw_name : uid;
     char *created = slurm_create_reservation(&request);
+    int rc = created ? 0 : -1;
+
+    /* Up to 24.11 the name comes from malloc. By 26.05 it comes from Slurm's own allocator, which
+     * has no public way to free, and on which free() aborts: a few bytes are given up instead. */
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 5, 0)
     free(created);
-    return created ? 0 : -1;
+#endif
+    return rc;
 }
 
 /* DRAIN on a name that was allocated a moment ago kills its job. A reservation keeps the

@@ -38,7 +38,9 @@ start_cluster() {
                  mv inside.part inside && exec sleep infinity' 3>&- &
     sandbox=$!
     eventually entered_or_ended
-    [[ -e inside ]] || { sandbox= && return 1; }
+    # Otherwise the test would go on to talk to this machine's own Slurm.
+    [[ -e inside ]] || { unset sandbox && return 1; }
+    [[ -e inside ]] || { unset sandbox && return 1; }
     # shellcheck disable=SC1090
     source <(sed 's/^declare -x/export/' inside)
 }
