@@ -34,6 +34,10 @@ start_task() {
     [[ $stderr == *'share data is not mounted'* ]]
     start_task WARMPOOL_MOUNT_1_NAME=data WARMPOOL_MOUNT_1_POINT=/a/../..
     [[ $stderr == *'is not a plain absolute path'* ]]
+    mkdir -p vm/mnt/batch/data
+    start_task WARMPOOL_MOUNT_1_NAME=data WARMPOOL_MOUNT_1_POINT=/mnt \
+        AZ_BATCH_NODE_MOUNTS_DIR="$PWD/vm/mnt/batch"
+    [[ $stderr == *"/mnt would cover Batch's own directory" ]]
     start_task WARMPOOL_NODE_SETUP="/x; touch $PWD/injected"
     [[ $stderr == *'does not exist on the VM' && ! -e injected ]]
     start_task WARMPOOL_DAEMON_USER=no-such-user
@@ -56,6 +60,7 @@ start_task() {
 
     local state=("$WARMPOOL_SANDBOX"/vm/*/run/warmpool-agent) agent settings
     agent=$(<"${state[0]}/agent.pid")
+    [[ $(stat -c %a "${state[0]}"/{node-setup.log,start-task.lock}) == $'600\n600' ]]
     mapfile -d '' settings <"/proc/$agent/environ"
     env -i "${settings[@]}" warmpool-start-task 3>&-
     [[ $(<"${state[0]}/agent.pid") == "$agent" ]]
