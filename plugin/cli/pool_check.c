@@ -113,7 +113,7 @@ static void check_image(const struct pool_check *check)
     if (pool_image_resolve(check->array, &image, NULL) == 0 && !is_same_image(reference, &image)) {
         findings_warn(check->findings, "pool-image", "pool %s does not have the image %s",
                       check->id, check->array->image);
-        advise_replacing(check, "ImageName");
+        advise_replacing(check, "ImageId or ImageName");
     }
     pool_check_stock_image(check, check->details->json);
 }
@@ -164,14 +164,19 @@ static void check_mount(const struct pool_check *check, const struct mount_confi
     struct json_object *mount =
         find_mount(tree_get(check->details->json, "mountConfiguration"), wanted->name);
     struct pool_share share;
+    bool known = pool_share_resolve(check->config, wanted, &share, NULL) == 0;
 
     if (!mount)
         findings_fail(check->findings, "pool-mounts", "pool %s does not mount the share %s",
                       check->id, wanted->name);
-    else if (pool_share_resolve(check->config, wanted, &share, NULL) == 0
-             && !text_equal(tree_text(mount, "source"), share.source))
+    else if (known && !text_equal(tree_text(mount, "source"), share.source))
         findings_fail(check->findings, "pool-mounts", "pool %s does not mount the share %s from %s",
                       check->id, wanted->name, share.source);
+    else if (known && wanted->options
+             && !text_equal(tree_text(mount, "mountOptions"), share.options))
+        findings_warn(check->findings, "pool-mounts",
+                      "pool %s mounts the share %s with other options than those configured",
+                      check->id, wanted->name);
     else
         return;
     advise_replacing(check, "cyclecloud.mounts");

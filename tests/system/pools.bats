@@ -68,6 +68,15 @@ foreign_pool() {
     pool_has htc-b '.startTask.environmentSettings | any(.value == "/opt/setup")'
     run -1 warmpool pool create gpu
     [[ $output == *"has no array gpu"* ]]
+
+    sed '/nodearray/a WarmPool.Pools = with-share' "$WARMPOOL_CONF" >changed.conf
+    printf '%s\n' '[[[configuration cyclecloud.mounts.home]]]' 'mountpoint = /home' \
+        'export_path = /home' 'options = vers=3' >>changed.conf
+    warmpool -c changed.conf pool create
+    warmpool -c changed.conf pool create --json | jq -e '.findings | all(.check != "pool-mounts")'
+    echo 'options = vers=4' >>changed.conf
+    run -0 warmpool -c changed.conf pool create
+    [[ $output == *"mounts the share home with other options"* ]]
 }
 
 @test "adopt takes over a pool that runs no tasks, and release puts it back as it was" {
