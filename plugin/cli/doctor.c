@@ -38,6 +38,8 @@ static const struct part {
 } parts[] = {
     {"slurm-settings", doctor_check_settings, true, "the power-saving settings suit warmpool"},
     {"slurm-nodes", doctor_check_nodes, true, "the names and partitions match the configuration"},
+    {"gres", doctor_check_gres, true, NULL},
+    {"overridden", doctor_check_overrides, true, NULL},
     {"other-nodes", doctor_check_other_nodes, true,
      "no setting affects nodes that are not warmpool's"},
     {"hooks", doctor_check_hooks, true,

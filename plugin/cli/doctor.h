@@ -24,6 +24,11 @@ void doctor_check_settings(struct doctor *doctor);
 void doctor_check_hooks(struct doctor *doctor);
 void doctor_check_secret_file(struct doctor *doctor);
 
+/* doctor_overrides.c */
+void doctor_check_overrides(struct doctor *doctor);
+/* doctor_gres.c */
+void doctor_check_gres(struct doctor *doctor);
+
 /* doctor_nodes.c */
 void doctor_check_nodes(struct doctor *doctor);
 void doctor_check_other_nodes(struct doctor *doctor);

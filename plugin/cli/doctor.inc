@@ -2,8 +2,10 @@ warmpool_SOURCES += \
 	plugin/cli/doctor.c plugin/cli/doctor.h \
 	plugin/cli/doctor_boot.c \
 	plugin/cli/doctor_cloud.c \
+	plugin/cli/doctor_gres.c \
 	plugin/cli/doctor_live.c \
 	plugin/cli/doctor_nodes.c \
+	plugin/cli/doctor_overrides.c \
 	plugin/cli/doctor_settings.c \
 	plugin/cli/slurm_file.c plugin/cli/slurm_file.h
 

@@ -81,6 +81,21 @@ array_edit() {
     names warning other-nodes-power "3 nodes"
     slurm_add "NodeName=lab-1"
     names warning other-nodes-return lab-1
+    slurm_edit '1i SlurmctldParameters=enable_configless,max_dbd_msg_action=exit'
+    names warning overridden "SlurmctldParameters loses max_dbd_msg_action"
+    slurm_edit '1i SuspendProgram=/site/power-off'
+    names warning overridden /site/power-off
+    slurm_edit '1i PartitionName=lab Default=YES'
+    names warning default-partition "htc replaces lab"
+    sed -i 's/GPUs = 0/GPUs = 1/' copy/warmpool.conf
+    names warning gres "htc-2 has GPUs"
+    sed -i 's/GPUs = 0/GPUs = 1/' copy/warmpool.conf
+    echo "NodeName=htc-1 Name=gpu File=/dev/nvidia0" >copy/gres.conf
+    names warning gres "no GPUs for htc-2"
+    sed -i 's/GPUs = 0/GPUs = 1/' copy/warmpool.conf
+    warmpool -c copy/warmpool.conf generate gres >copy/gres.conf
+    SLURM_CONF=$PWD/copy/slurm.conf warmpool -c copy/warmpool.conf doctor --json |
+        jq -e '.findings | all(.check | IN("gres", "overridden", "default-partition") | not)'
 }
 
 @test "the doctor names what is broken in the services, the account and the pools" {
