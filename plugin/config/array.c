@@ -220,7 +220,8 @@ void config_read_array(struct reader *reader, struct config *config, enum config
     read_names(reader, config, array, sizing);
     if (scope == CONFIG_LAYOUT)
         return;
-    read_policy(reader, array);
+    if (!reader->forgiving)
+        read_policy(reader, array);
     read_pools(reader, config, array);
     config_read_formula(reader, array, scope);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/log.h"
 #include "base/textfile.h"
 #include "config/sections.h"
 
@@ -80,8 +81,8 @@ static void read_config(struct reader *reader, struct config *config, enum confi
     json_object_put(sizing.skus);
 }
 
-struct config *config_parse(const char *text, const char *path, enum config_scope scope,
-                            struct error *err)
+static struct config *parse(const char *text, const char *path, enum config_scope scope,
+                            bool forgiving, struct error *err)
 {
     struct config *config = calloc(1, sizeof *config);
     struct outline outline = {0};
@@ -90,6 +91,7 @@ struct config *config_parse(const char *text, const char *path, enum config_scop
         .outline = &outline,
         .explained = scope == CONFIG_EXPLAINED ? config : NULL,
         .array = CONFIG_CLUSTER,
+        .forgiving = forgiving,
         .err = err,
     };
 
@@ -106,6 +108,29 @@ struct config *config_parse(const char *text, const char *path, enum config_scop
         return config;
     config_destroy(config);
     return NULL;
+}
+
+struct config *config_parse(const char *text, const char *path, enum config_scope scope,
+                            struct error *err)
+{
+    return parse(text, path, scope, false, err);
+}
+
+/* The daemon runs on when its file has been given a mistake, so the hooks and the commands that
+ * watch or pause it must too. */
+static struct config *parse_in_use(const char *text, const char *path, struct error *err)
+{
+    struct error mistake;
+    struct config *config = parse(text, path, CONFIG_WITHOUT_FORMULAS, false, &mistake);
+
+    if (config)
+        return config;
+    config = parse(text, path, CONFIG_WITHOUT_FORMULAS, true, &(struct error){""});
+    if (config)
+        log_warning("%s; the daemon will not load this file", mistake.text);
+    else
+        error_set(err, "%s", mistake.text);
+    return config;
 }
 
 void config_default_path(struct buf *path)
@@ -138,7 +163,9 @@ struct config *config_load(const char *path, enum config_scope scope, struct err
         error_no_memory(err);
     else
         text = textfile_read(buf_text(&chosen), FILE_SIZE_LIMIT, err);
-    if (text)
+    if (text && !path && scope == CONFIG_WITHOUT_FORMULAS)
+        config = parse_in_use(text, buf_text(&chosen), err);
+    else if (text)
         config = config_parse(text, buf_text(&chosen), scope, err);
     free(text);
     buf_free(&chosen);

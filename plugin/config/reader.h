@@ -29,6 +29,8 @@ struct reader {
 
     /* While set, an attribute that lacks a parameter is absent; the first such is kept in gap. */
     bool lenient;
+    /* Read neither spelling nor policy: only what it takes to reach the daemon. */
+    bool forgiving;
     struct error gap;
 
     struct config *explained; /* where settings are recorded; NULL if they are not */

@@ -210,6 +210,8 @@ static void check_section(struct reader *reader, const struct template_section *
 
 void config_check_spelling(struct reader *reader, const struct template_section *root)
 {
+    if (reader->forgiving)
+        return;
     check_section(reader, root);
     for (size_t i = 0; i < root->child_count; i++)
         config_check_spelling(reader, &root->children[i]);

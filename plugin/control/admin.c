@@ -49,6 +49,9 @@ int admin_release(struct controller *c, const char *text, bool force, struct err
         return error_set(
             answer, "%s has a job; --force requeues its jobs, and cancels those that cannot be",
             label(vm));
+    if (vm->agent.heard && !vm->agent.claim_settled && vm->agent.report.name[0] != '\0' && !force)
+        return error_set(answer, "it answers to %s, whose jobs cannot be seen; --force ends them",
+                         vm->agent.report.name);
     vm_condemn(c, vm, "released by an administrator");
     vm->pinned = false;
     vm->forced |= force;

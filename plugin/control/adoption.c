@@ -66,6 +66,15 @@ static void settle_claim(struct controller *c, struct vm *vm)
 {
     struct name *name = claimed_name(c, vm);
 
+    /* We cannot see that name's jobs, so only an administrator can say that there are none. */
+    if (!name && vm->agent.report.name[0] != '\0' && !vm->forced) {
+        vm_unbind(vm);
+        vm_condemn(c, vm,
+                   "it answers to %s, which is not a name of its array; it is left alone until "
+                   "`warmpool release --force`",
+                   vm->agent.report.name);
+        return;
+    }
     vm->agent.claim_settled = true;
     if (vm->bond == BOND_PRESUMED && vm->agent.report.name[0] == '\0') {
         /* The earlier daemon got as far as the address, or the VM has booted again. */

@@ -283,3 +283,35 @@ record_alerts() {
     [[ $output == *"Pool htc-a is empty"*"Pool htc-b: it lacks this cluster's mark"* ]]
     eventually cloud '[.vms[].pool] == ["htc-b"] and .pools[0].target_spot == 0'
 }
+
+@test "a mistake in the file on disk stops neither jobs nor the commands that watch and pause" {
+    start_cluster
+    set_attribute WarmPool.IdleTme 1m
+    set_attribute WarmPool.Patience soon
+    run -1 warmpool reload
+    run -0 warmpool status
+    [[ $output == *warmpool.conf:*IdleTme* ]]
+    warmpool-resume htc-1
+    srun true
+    warmpool pause
+    run -1 warmpool -c "$WARMPOOL_CONF" status
+}
+
+@test "a VM whose name has left the configuration keeps its job until it is released" {
+    start_cluster
+    job=$(submit -w htc-9 --no-requeue "$until_go")
+    eventually has_lines started 1
+    vm=$(vm_of htc-9)
+    fault stop-daemon
+    set_attribute WarmPool.Nodes 'htc-[1-4]'
+    fault start-daemon
+    eventually map '.[0] | .state == "sick" and (.reason | test("answers to htc-9"))'
+    submit -w htc-2 true
+    eventually has_lines finished 1
+    run -1 warmpool release "$vm"
+    touch go
+    all_ran_once 2
+    [[ $(grep -c "$vm" started) -eq 1 ]]
+    warmpool release --force "$vm"
+    returns_to_zero
+}
