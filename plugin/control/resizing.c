@@ -16,6 +16,7 @@ static const double gather_limit = 4;
 /* A change is decided only on a reading this young. */
 static const double reading_life = 5;
 static const double unwanted_grace = 3;
+static const double brief_silence = 30;
 /* A removal that takes longer than this is stopped when it keeps jobs from getting VMs. */
 static const double removal_patience = 60;
 static const double first_removal_retry = 60;
@@ -250,6 +251,9 @@ static bool holds_no_job(const struct controller *c, const struct vm *vm)
 
     if (!vm_silent(c, vm))
         return vm_nameless(c, vm);
+    /* It may only be between two calls, or looking for a daemon that has just started. */
+    if (!vm->removing && vm->cloud.state == CLOUD_VM_READY && vm_silent_for(c, vm) < brief_silence)
+        return false;
     /* A silent agent cannot confirm anything, so Slurm's word must do. */
     if (vm->name && (vm->bond != BOND_RELEASING || vm->name->view->power == NAME_ON))
         return false;

@@ -306,6 +306,8 @@ record_alerts() {
     set_attribute WarmPool.Nodes 'htc-[1-4]'
     fault start-daemon
     eventually map '.[0] | .state == "sick" and (.reason | test("answers to htc-9"))'
+    fault kill-daemon
+    fault start-daemon
     submit -w htc-2 true
     eventually has_lines finished 1
     run -1 warmpool release "$vm"
