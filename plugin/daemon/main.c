@@ -63,14 +63,10 @@ struct process {
 static int parse_options(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"parameters", required_argument, NULL, 'p'},
-        {"check", no_argument, NULL, 'k'},
-        {"standby", no_argument, NULL, 's'},
-        {"verbose", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {0},
+        {"config", required_argument, NULL, 'c'}, {"parameters", required_argument, NULL, 'p'},
+        {"check", no_argument, NULL, 'k'},        {"standby", no_argument, NULL, 's'},
+        {"verbose", no_argument, NULL, 'v'},      {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},      {0},
     };
     bool wrong = false;
 

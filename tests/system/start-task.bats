@@ -48,6 +48,9 @@ start_task() {
     chmod 644 key
     start_task WARMPOOL_DAEMON_USER=0 WARMPOOL_MUNGE_KEY_FILE="$PWD/key"
     [[ $stderr == *'every user can read the MUNGE key'* && ! -e vm/etc/munge/munge.key ]]
+    chmod 620 key
+    start_task WARMPOOL_DAEMON_USER=0 WARMPOOL_MUNGE_KEY_FILE="$PWD/key"
+    [[ $stderr == *'others can change the MUNGE key'* && ! -e vm/etc/munge/munge.key ]]
 }
 
 @test "a VM takes its key and script from a share, and a second start task disturbs no job" {
