@@ -16,6 +16,7 @@ pkglib_LTLIBRARIES =
 TESTS =
 CLEANFILES =
 EXTRA_DIST = README.md doc etc scripts tests/cases tests/fuzz tests/image tests/system \
+	tests/run-with-tap \
 	.clang-format .clang-tidy .ci
 
 # A unit test adds itself to unit_tests, with its own _SOURCES and _LDADD.

@@ -24,13 +24,13 @@ static void trim_partial_character(char *text, size_t len)
 
 bool text_copy(char *to, size_t size, const char *from)
 {
-    size_t len = from ? strnlen(from, size) : 0;
+    const char *source = from ? from : "";
+    size_t len = strnlen(source, size);
     bool whole = len < size;
 
     if (!whole)
         len = size - 1;
-    if (len > 0)
-        memmove(to, from, len);
+    memmove(to, source, len);
     to[len] = '\0';
     if (!whole)
         trim_partial_character(to, len);

@@ -133,7 +133,7 @@ asked_about() {
     run hook resume 'htc-1,htc-[5-2]'
     [ "$status" -eq 1 ]
     [[ $output == *'"htc-[5-2]"'*backwards* ]]
-    configure 'WarmPool.Sockt = x'
+    configure 'WarmPool.AgentPort = x'
     run hook resume htc-1
     [ "$status" -eq 1 ]
     [[ $output == *"warmpool.conf:5: "* ]]
