@@ -95,6 +95,9 @@ record_alerts() {
     eventually job_is "$kept" CANCELLED
     job_says "$kept" 'administrator has released'
     touch go
+    eventually queue_is_empty
+    # Until then the formula would buy them again.
+    eventually state '.arrays[0] | .target_dedicated == 0 and .ordered_dedicated == 0'
     eventually map '[.[].state] | length >= 2 and all(. == "idle" or . == "spare")'
     for vm in $(map '.[].vm'); do
         warmpool release "$vm"
