@@ -336,7 +336,8 @@ static bool last_spot_coming_free(const struct controller *c, const struct pool 
 
         if (vm->cloud.kind != VM_SPOT || !vm->name)
             continue;
-        if (!vm_coming_free(vm) || vm_silent(c, vm))
+        /* An agent that has just stopped its slurmd is between two calls. */
+        if (!vm_coming_free(vm) || vm_silent_for(c, vm) > reading_life)
             return false;
         any = true;
     }

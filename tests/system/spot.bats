@@ -40,13 +40,15 @@ partial_delivery() {
     fault spot-capacity 3
     submit --array=1-5 "$until_go"
     eventually has_lines started 5
-    cloud '.live_spot == 3 and .live_dedicated == 2'
+    cloud '.live_spot == 3 and .live_dedicated == 2 and .bought == 5'
     [[ $(squeue -h -O restartcnt | sort -u | xargs) == 0 ]]
     touch go
     all_ran_once 5
     eventually cloud '[.pools[] | .target_spot - .current_spot] | max == 0'
+    # While one Spot VM has a name the target cannot be lowered, so Batch may still fill it from
+    # the capacity that the others free. Those VMs must go too.
     returns_to_zero
-    cloud '.bought == 5'
+    eventually cloud '[.pools[].target_spot] | max == 0'
 }
 
 @test "scenario 2: Spot delivers 3 of 5, and exactly 2 dedicated VMs stand in" {
