@@ -19,3 +19,4 @@ include plugin/cli/reports.inc
 include plugin/cli/pool.inc
 include plugin/cli/doctor.inc
 include plugin/cli/controls.inc
+include plugin/cli/simulate.inc

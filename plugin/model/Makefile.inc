@@ -9,6 +9,7 @@ libmodel_a_SOURCES = \
 	plugin/model/batch_vm.c
 
 include plugin/model/sim.inc
+include plugin/model/workload.inc
 
 unit_tests += tests/unit/test_batch_model
 tests_unit_test_batch_model_SOURCES = tests/unit/test_batch_model.c

@@ -1,4 +1,5 @@
 libmodel_a_SOURCES += \
+	plugin/model/simulation.h \
 	plugin/model/slurm.c plugin/model/slurm.h plugin/model/slurm_private.h \
 	plugin/model/slurm_client.c \
 	plugin/model/slurm_job.c \
@@ -17,3 +18,4 @@ tests_unit_test_slurm_model_LDADD = libmodel.a libcontrol.a libconfig.a libtempl
 	libformula.a libbase.a $(JSON_LIBS) $(CRITERION_LIBS)
 
 include tests/sim/Makefile.inc
+include tests/bench/Makefile.inc
