@@ -1,17 +1,30 @@
 # `make check` builds these so that they cannot rot, but runs none.
-bench_programs = tests/bench/bench-step
+bench_programs = tests/bench/bench-fleet tests/bench/bench-run tests/bench/bench-step
 check_PROGRAMS += $(bench_programs)
 .PHONY: bench-programs
 bench-programs: $(bench_programs)
 
 EXTRA_DIST += \
 	tests/bench/bench.bash \
+	tests/bench/burst \
+	tests/bench/daemon \
+	tests/bench/hook \
+	tests/bench/preemption \
+	tests/bench/requests \
+	tests/bench/spare \
 	tests/bench/step
 
 bench_sources = tests/bench/bench.c tests/bench/bench.h
-bench_libraries = libcontrol.a libconfig.a libtemplate.a libformula.a libbase.a $(JSON_LIBS)
+bench_libraries = libconfig.a libtemplate.a libformula.a libbase.a $(JSON_LIBS)
+
+tests_bench_bench_fleet_SOURCES = $(bench_sources) tests/bench/fleet.c
+tests_bench_bench_fleet_LDADD = libemulator.a libagent.a libagentwire.a libmodel.a \
+	$(bench_libraries) $(EVENT_LIBS) $(CRYPTO_LIBS) $(MUNGE_LIBS)
+
+tests_bench_bench_run_SOURCES = $(bench_sources) tests/bench/run.c
+tests_bench_bench_run_LDADD = libbase.a
 
 tests_bench_bench_step_SOURCES = $(bench_sources) \
 	tests/bench/stage.c tests/bench/stage.h \
 	tests/bench/step.c
-tests_bench_bench_step_LDADD = $(bench_libraries)
+tests_bench_bench_step_LDADD = libcontrol.a $(bench_libraries)
