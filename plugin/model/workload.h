@@ -2,6 +2,7 @@
 #ifndef WARMPOOL_MODEL_WORKLOAD_H
 #define WARMPOOL_MODEL_WORKLOAD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,10 +22,50 @@ struct workload_job {
     size_t line; /* in the file */
 };
 
+/* Why a row is not among the jobs. */
+enum workload_skip {
+    WORKLOAD_SKIP_UNKNOWN, /* SWF's -1 for its time or size */
+    WORKLOAD_SKIP_NEVER_STARTED,
+    WORKLOAD_SKIP_UNFINISHED,
+    WORKLOAD_SKIP_REPEATED,
+    WORKLOAD_SKIP_COMMENTED_OUT,
+    WORKLOAD_SKIP_COUNT,
+};
+
+struct workload_skipped {
+    size_t count;
+    size_t first_line;
+};
+
 /* It owns all that its jobs point to. */
 struct workload {
     struct workload_job *jobs; /* in the file's order */
     size_t count;
+
+    struct workload_skipped skipped[WORKLOAD_SKIP_COUNT];
+    char unused_columns[128]; /* of CSV, where one may be a misspelling; joined by commas */
+    bool counts_cpus;         /* the file gives CPUs, so cpus_per_node has an effect */
+
+    char **texts;
+    size_t text_count;
+    size_t *links; /* every job's `after`, end to end */
 };
+
+enum {
+    WORKLOAD_JOB_LIMIT = 2000000,
+    WORKLOAD_LINK_LIMIT = 20000000,
+    WORKLOAD_SIZE_LIMIT = 100000000, /* nodes or CPUs of one job */
+    WORKLOAD_RUNTIME_LIMIT_DAYS = 366,
+    WORKLOAD_SPAN_LIMIT_DAYS = 3660, /* from the first submission to the last */
+};
+
+/* The format is told from the text, which has no byte-order mark; path is for the messages.
+ * With a cpus_per_node of 0, a count of nodes is preferred, and failing that a node has one CPU.
+ * Success gives at least one job; failure leaves the workload empty. */
+int workload_parse(const char *text, const char *path, int cpus_per_node, struct workload *workload,
+                   struct error *err);
+void workload_clear(struct workload *workload);
+/* "never started" and so on; static. */
+const char *workload_skip_reason(enum workload_skip skip);
 
 #endif

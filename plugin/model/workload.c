@@ -1,0 +1,165 @@
+/* Tells a workload's format from its first lines, and checks the jobs as a whole. */
+#include "model/workload.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/workload_sheet.h"
+
+enum {
+    TITLE_LIMIT = 20 /* lines above the header, such as the command that made the file */
+};
+
+static bool is_blank_or_comment(const char *line)
+{
+    return strchr("#\r\n", line[strspn(line, " \t")]);
+}
+
+static bool is_swf_comment(const char *line)
+{
+    return line[strspn(line, " \t")] == ';';
+}
+
+/* Without --parsable2, sacct draws a rule under its header and cuts values to fit. */
+static bool is_rule(const char *line)
+{
+    size_t length = strspn(line, "- ");
+
+    return length == strcspn(line, "\r\n") && memmem(line, length, "-- --", strlen("-- --"));
+}
+
+/* The layout whose header the next line is, or NULL. */
+static const struct sheet_layout *layout_of_header(struct sheet *sheet)
+{
+    int sacct = sheet_try_header(sheet, &sacct_layout);
+    int csv = sheet_try_header(sheet, &csv_layout);
+
+    /* sacct has no such column, and CSV needs no other. */
+    if (sheet_row_has(sheet, "runtime"))
+        return &csv_layout;
+    if (csv < 2 && sacct < 2)
+        return NULL; /* one known word could be a title's */
+    return sacct >= csv ? &sacct_layout : &csv_layout;
+}
+
+static int read_sheet(struct sheet *sheet, const struct sheet_layout *layout)
+{
+    if (sheet_read_header(sheet, layout) < 0)
+        return -1;
+    return layout == &csv_layout ? csv_read(sheet) : sacct_read(sheet);
+}
+
+static int read_any_format(struct sheet *sheet)
+{
+    struct reading *reading = sheet->reading;
+    size_t first_title = 0;
+
+    for (int titles = 0; *reading->at && titles <= TITLE_LIMIT; reading_pass_line(reading)) {
+        reading->line = reading->at_line;
+        if (is_blank_or_comment(reading->at) || is_swf_comment(reading->at))
+            continue;
+        if (swf_is_row(reading->at))
+            return swf_read(reading);
+        if (is_rule(reading->at))
+            return reading_fail(reading, "this is sacct's output without --parsable2; use: %s",
+                                SACCT_COMMAND);
+        const struct sheet_layout *layout = layout_of_header(sheet);
+        if (layout)
+            return read_sheet(sheet, layout);
+        if (titles++ == 0)
+            first_title = reading->line;
+    }
+    if (first_title == 0)
+        return 0;
+    reading->line = first_title;
+    return reading_fail(reading, "not a workload: expected the 18 numbers of SWF, the header of "
+                                 "sacct --parsable2, or id,name,user,submit,runtime,nodes,after");
+}
+
+static int refuse_empty(const struct reading *reading)
+{
+    for (enum workload_skip why = 0; why < WORKLOAD_SKIP_COUNT; why++) {
+        const struct workload_skipped *skipped = &reading->workload->skipped[why];
+
+        if (skipped->count > 0)
+            return error_set(reading->err, "%s: no jobs: every row was skipped (line %zu: %s)",
+                             reading->path, skipped->first_line, workload_skip_reason(why));
+    }
+    return error_set(reading->err, "%s: the file holds no jobs", reading->path);
+}
+
+/* A job that waits for others cannot be the first, whatever its own time says. */
+static int start_at_zero(struct reading *reading)
+{
+    struct workload *workload = reading->workload;
+    double first = INFINITY;
+    size_t first_line = 0;
+
+    for (size_t i = 0; i < workload->count; i++) {
+        if (workload->jobs[i].after_count == 0 && workload->jobs[i].submit < first) {
+            first = workload->jobs[i].submit;
+            first_line = workload->jobs[i].line;
+        }
+    }
+    for (size_t i = 0; i < workload->count; i++) {
+        struct workload_job *job = &workload->jobs[i];
+
+        job->submit = fmax(job->submit - first, 0);
+        reading->line = job->line;
+        if (job->submit > WORKLOAD_SPAN_LIMIT_DAYS * SECONDS_PER_DAY)
+            return reading_fail(reading,
+                                "the job is submitted %.0f days after that of line %zu; the limit "
+                                "is %d",
+                                job->submit / SECONDS_PER_DAY, first_line,
+                                WORKLOAD_SPAN_LIMIT_DAYS);
+    }
+    return 0;
+}
+
+int workload_parse(const char *text, const char *path, int cpus_per_node, struct workload *workload,
+                   struct error *err)
+{
+    struct reading reading = {
+        .path = path,
+        .at = text,
+        .at_line = 1,
+        .cpus_per_node = cpus_per_node,
+        .workload = workload,
+        .err = err,
+    };
+    struct sheet sheet = {.reading = &reading};
+
+    *workload = (struct workload){0};
+    int rc = read_any_format(&sheet);
+    if (rc == 0)
+        rc = workload->count > 0 ? start_at_zero(&reading) : refuse_empty(&reading);
+    sheet_free(&sheet);
+    strmap_free(&reading.names);
+    if (rc < 0)
+        workload_clear(workload);
+    return rc;
+}
+
+void workload_clear(struct workload *workload)
+{
+    for (size_t i = 0; i < workload->text_count; i++)
+        free(workload->texts[i]);
+    free(workload->texts);
+    free(workload->links);
+    free(workload->jobs);
+    *workload = (struct workload){0};
+}
+
+const char *workload_skip_reason(enum workload_skip skip)
+{
+    static const char *const reasons[WORKLOAD_SKIP_COUNT] = {
+        [WORKLOAD_SKIP_UNKNOWN] = "time or size unknown",
+        [WORKLOAD_SKIP_NEVER_STARTED] = "never started",
+        [WORKLOAD_SKIP_UNFINISHED] = "not finished",
+        [WORKLOAD_SKIP_REPEATED] = "listed before",
+        [WORKLOAD_SKIP_COMMENTED_OUT] = "commented out",
+    };
+
+    return reasons[skip];
+}

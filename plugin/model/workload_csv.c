@@ -1,0 +1,141 @@
+/* Workloads as CSV: id,name,user,submit,runtime,nodes,after. */
+#include <stdlib.h>
+
+#include "base/grow.h"
+#include "base/text.h"
+#include "model/workload_sheet.h"
+
+enum column {
+    ID,
+    NAME,
+    USER,
+    SUBMIT,
+    RUNTIME,
+    NODES,
+    AFTER,
+    COLUMN_COUNT,
+};
+
+static const char *const headings[COLUMN_COUNT] = {
+    [ID] = "id",           [NAME] = "name",   [USER] = "user",   [SUBMIT] = "submit",
+    [RUNTIME] = "runtime", [NODES] = "nodes", [AFTER] = "after",
+};
+
+const struct sheet_layout csv_layout = {.headings = headings, .column_count = COLUMN_COUNT};
+
+/* A job may wait for one further down, so the lists are kept until every id is known. */
+struct references {
+    struct strmap ids; /* to the job's index plus one */
+    char **lists;
+    size_t list_capacity;
+};
+
+static const char *cell(const struct sheet *sheet, enum column column)
+{
+    return sheet_cell(sheet, sheet->places[column]);
+}
+
+static int check_header(struct sheet *sheet)
+{
+    struct workload *workload = sheet->reading->workload;
+    struct buf unused = {0};
+
+    if (!sheet_has(sheet, RUNTIME))
+        return reading_fail(sheet->reading, "the header has no runtime column; the columns are "
+                                            "id,name,user,submit,runtime,nodes,after");
+    if (sheet_has(sheet, AFTER) && !sheet_has(sheet, ID))
+        return reading_fail(sheet->reading, "the header has an after column, but no id column");
+    for (int place = 0; place < (int)sheet->width; place++) {
+        const char *heading = sheet_cell(sheet, place);
+
+        if (*heading && sheet_column_named(&csv_layout, heading) < 0)
+            buf_printf(&unused, "%s%s", unused.len ? ", " : "", heading);
+    }
+    TEXT_COPY(workload->unused_columns, buf_text(&unused));
+    text_make_printable(workload->unused_columns);
+    buf_free(&unused);
+    return 0;
+}
+
+/* People leave off an empty `after`. A row that lacks more than that has been cut short. */
+static int check_width(struct sheet *sheet)
+{
+    size_t width = sheet_row_width(sheet);
+
+    if (width > sheet->width)
+        return reading_fail(sheet->reading,
+                            "the row has %zu fields and the header %zu; put a value that holds "
+                            "'%s' in double quotes",
+                            width, sheet->width, sheet->delimiter);
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        if (column != AFTER && sheet->places[column] >= (int)width)
+            return reading_fail(sheet->reading, "the row has %zu of the header's %zu fields", width,
+                                sheet->width);
+    return 0;
+}
+
+static int note_id(struct sheet *sheet, struct references *references)
+{
+    struct reading *reading = sheet->reading;
+    const struct workload *workload = reading->workload;
+    const char *id = cell(sheet, ID);
+    uintptr_t earlier = (uintptr_t)strmap_get(&references->ids, id);
+
+    if (earlier) {
+        char problem[64];
+
+        TEXT_FORMAT(problem, "line %zu has the same id", workload->jobs[earlier - 1].line);
+        return reading_refuse(reading, "id", id, problem);
+    }
+    if (!*id)
+        return 0;
+    id = reading_keep(reading, id);
+    if (!id || strmap_put(&references->ids, id, (void *)(uintptr_t)(workload->count + 1)) < 0)
+        return error_no_memory(reading->err);
+    return 0;
+}
+
+static int note_list(struct sheet *sheet, struct references *references)
+{
+    struct reading *reading = sheet->reading;
+    size_t job = reading->workload->count;
+    const char *list = cell(sheet, AFTER);
+
+    if (GROW(references->lists, references->list_capacity, job + 1) < 0)
+        return error_no_memory(reading->err);
+    references->lists[job] = *list ? reading_keep(reading, list) : NULL;
+    return *list && !references->lists[job] ? -1 : 0;
+}
+
+static int read_row(struct sheet *sheet, struct references *references)
+{
+    struct reading *reading = sheet->reading;
+    struct workload_job job = {.name = cell(sheet, NAME), .nodes = 1};
+    const char *submit = cell(sheet, SUBMIT);
+    const char *nodes = cell(sheet, NODES);
+
+    if (check_width(sheet) < 0
+        || (*submit && value_time(reading, "submit", submit, &job.submit) < 0)
+        || value_runtime(reading, "runtime", cell(sheet, RUNTIME), &job.runtime) < 0
+        || (*nodes && value_count(reading, "nodes", nodes, &job.nodes) < 0))
+        return -1;
+    if (job.nodes == 0)
+        return reading_refuse(reading, "nodes", nodes, "a job needs at least one");
+    if (note_id(sheet, references) < 0 || note_list(sheet, references) < 0)
+        return -1;
+    return reading_add_job(reading, job, cell(sheet, USER));
+}
+
+int csv_read(struct sheet *sheet)
+{
+    struct references references = {0};
+    int rc = check_header(sheet);
+
+    while (rc == 0 && (rc = sheet_next_row(sheet)) > 0)
+        rc = read_row(sheet, &references);
+    if (rc == 0 && references.lists)
+        rc = after_link(sheet->reading, &references.ids, references.lists);
+    strmap_free(&references.ids);
+    free(references.lists);
+    return rc;
+}
