@@ -216,7 +216,13 @@ static int start(struct process *process, bool standby, struct error *err)
 static bool tear_down(struct process *process)
 {
     struct daemon *daemon = &process->daemon;
+    sigset_t endings;
 
+    /* Their handlers go with the events, and timeout(1) and service managers may signal twice. */
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGINT);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
     if (daemon->announced && !daemon->failed)
         records_save(daemon->records);
     for (size_t i = 0; i < process->event_count; i++)

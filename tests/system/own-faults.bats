@@ -71,7 +71,9 @@ carries_on() {
     fault stop-daemon
     eventually grep 'ready$' backup.log
     carries_on
-    kill "$standby"
+    # However often it is told to stop, it ends cleanly.
+    daemon=$(grep -oE '[0-9]+' "$WARMPOOL_SANDBOX/state/warmpoold.lock" | head -n 1)
+    while kill "$daemon" 2>/dev/null; do :; done
     wait "$standby"
 }
 
