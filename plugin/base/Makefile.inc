@@ -4,7 +4,9 @@ libbase_a_SOURCES = \
 	plugin/base/clock.c plugin/base/clock.h \
 	plugin/base/error.c plugin/base/error.h \
 	plugin/base/grow.c plugin/base/grow.h \
+	plugin/base/heap.c plugin/base/heap.h \
 	plugin/base/hostlist.c plugin/base/hostlist.h \
+	plugin/base/ids.c plugin/base/ids.h \
 	plugin/base/log.c plugin/base/log.h \
 	plugin/base/rng.c plugin/base/rng.h \
 	plugin/base/strmap.c plugin/base/strmap.h \
