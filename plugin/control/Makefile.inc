@@ -11,11 +11,15 @@ libcontrol_a_SOURCES = \
 	plugin/control/describe.c plugin/control/describe.h \
 	plugin/control/emit.c plugin/control/emit.h \
 	plugin/control/explain.h \
+	plugin/control/forecast.c plugin/control/forecast.h \
+	plugin/control/gathering.c plugin/control/gathering.h \
 	plugin/control/handback.c plugin/control/handback.h \
 	plugin/control/holds.c plugin/control/holds.h \
 	plugin/control/intentions.c \
 	plugin/control/inventory.c plugin/control/inventory.h \
+	plugin/control/job_kind.c plugin/control/job_kind.h \
 	plugin/control/jobs.c plugin/control/jobs.h \
+	plugin/control/learning.c plugin/control/learning.h \
 	plugin/control/limits.c plugin/control/limits.h \
 	plugin/control/lookup.c plugin/control/lookup.h \
 	plugin/control/names.c plugin/control/names.h \
@@ -25,6 +29,7 @@ libcontrol_a_SOURCES = \
 	plugin/control/report.c plugin/control/report.h \
 	plugin/control/resizing.c plugin/control/resizing.h \
 	plugin/control/restore.c \
+	plugin/control/runtimes.c plugin/control/runtimes.h \
 	plugin/control/samples.c plugin/control/samples.h \
 	plugin/control/shrink.c plugin/control/shrink.h \
 	plugin/control/sizing.c plugin/control/sizing.h \

@@ -46,6 +46,7 @@ const char *command_kind_name(enum command_kind kind)
         [COMMAND_POOL_REMOVE] = "remove VMs",
         [COMMAND_AGENT_ORDER] = "order",
         [COMMAND_RECORD_SAMPLE] = "sample",
+        [COMMAND_RECORD_RUNTIME] = "runtime",
         [COMMAND_RECORD_EVENT] = "event",
     };
 

@@ -8,6 +8,7 @@
 
 #include "control/agent_view.h"
 #include "control/report.h"
+#include "control/runtimes.h"
 #include "control/slurm_view.h"
 
 /* A step's commands come sorted in this order, and those for Slurm must be carried out in it:
@@ -41,6 +42,7 @@ enum command_kind {
     /* The answer to the agent's pending call; dropped if it has none. */
     COMMAND_AGENT_ORDER,
     COMMAND_RECORD_SAMPLE,
+    COMMAND_RECORD_RUNTIME,
     COMMAND_RECORD_EVENT,
     COMMAND_KINDS,
 };
@@ -85,6 +87,7 @@ struct command {
             struct agent_order order;
         } agent;
         struct sample sample;
+        struct runtime runtime;
         struct {
             char subject[VM_ID_SIZE];
             bool trouble;

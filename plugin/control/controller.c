@@ -12,6 +12,7 @@
 #include "control/holds.h"
 #include "control/inventory.h"
 #include "control/jobs.h"
+#include "control/learning.h"
 #include "control/limits.h"
 #include "control/names.h"
 #include "control/notes.h"
@@ -93,6 +94,8 @@ void controller_destroy(struct controller *c)
     free(c->pools);
     free(c->names);
     free(c->signals);
+    runtimes_free(&c->runtimes);
+    id_set_free(&c->succeeded);
     free((void *)c->placed);
     free(c->commands);
     free(c->sorted);
@@ -136,13 +139,13 @@ static void decide(struct controller *c, struct array *array)
     array->shrink_due = false;
     FOR_EACH_VM (vm, array)
         vm->promised = vm->surplus = false;
-    demand_measure(c, array);
+    waiters_collect(c, array, &waiters);
     sizing_take_stock(c, array);
+    demand_measure(c, array, &waiters);
     targets_update(c, array);
     sizing_plan(c, array);
     shrink_busy(c, array);
 
-    waiters_collect(c, array, &waiters);
     handback_hopeless(c, array, &waiters);
     allocator_serve(c, array, &waiters);
     handback_deadlocked(c, array, &waiters);
@@ -177,6 +180,7 @@ static void decide_all(struct controller *c)
         names_observe(c, array);
     note_unlisted_names(c);
     jobs_observe(c);
+    learning_watch_jobs(c);
     for (struct array *array = c->arrays; array < end; array++) {
         if (awaits_first_reading(array)) {
             complete = false;

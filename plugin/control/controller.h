@@ -66,6 +66,11 @@ int controller_restore(struct controller *controller, const struct report *repor
                        struct error *err);
 int controller_restore_sample(struct controller *controller, size_t array,
                               const struct sample *sample, struct error *err);
+int controller_restore_runtime(struct controller *controller, const struct runtime *runtime,
+                               struct error *err);
+/* Take note of a job that ran before this controller's time. */
+int controller_learn(struct controller *controller, uint32_t user, const char *job_name,
+                     double seconds, struct error *err);
 
 /* Fails only when memory runs out. The controller must then be destroyed. */
 int controller_step(struct controller *controller, const struct observation *observation,

@@ -1,11 +1,10 @@
 #include "control/demand.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/grow.h"
+#include "control/forecast.h"
 #include "control/jobs.h"
-#include "control/names.h"
 #include "control/packing.h"
 
 /* Far above any real queue, and far below overflow. */
@@ -18,9 +17,7 @@ struct tally {
     size_t shape_capacity;
     int names_with_jobs; /* by the job listing, which may be newer or older than the names' */
     int serviceable;
-    int patient;         /* waiting names that may wait longer */
     uint32_t oldest_job; /* by id, because a requeue renews the time of submission */
-    double oldest_queued;
 };
 
 bool demand_includes_name(const struct name *name)
@@ -39,7 +36,7 @@ bool demand_includes(const struct controller *c, const struct array *array,
     return true;
 }
 
-static void count_name(struct controller *c, const struct name *name, struct tally *tally)
+static void count_name(const struct name *name, struct tally *tally)
 {
     const struct name_view *view = name->view;
     const struct name_step *step = &name->step;
@@ -51,8 +48,6 @@ static void count_name(struct controller *c, const struct name *name, struct tal
     demand->running += view->power == NAME_ON && (view->allocated || step->job_suspended);
     demand->waiting += waiting;
     tally->names_with_jobs += has_jobs || (waiting && !view->allocated);
-    if (waiting && !name->vm && name_wait(c, name) < name->array->config->patience)
-        tally->patient++;
     if (waiting && !view->allocated)
         demand->oldest_job_nodes = 1;
     if (has_jobs && !view->drained && !view->down)
@@ -82,10 +77,8 @@ static void count_job(struct controller *c, struct array *array, const struct jo
 
     array->demand.succeeded += job->phase == PHASE_SUCCEEDED;
     array->demand.failed += job->phase == PHASE_FAILED;
-    if (queued) {
+    if (queued)
         add_shape(c, job, tally);
-        tally->oldest_queued = fmin(tally->oldest_queued, job->submitted);
-    }
     if ((queued || (job->phase == PHASE_WAITING && !job_too_wide(c, job)))
         && job->id < tally->oldest_job) {
         tally->oldest_job = job->id;
@@ -93,18 +86,17 @@ static void count_job(struct controller *c, struct array *array, const struct jo
     }
 }
 
-void demand_measure(struct controller *c, struct array *array)
+void demand_measure(struct controller *c, struct array *array, const struct waiters *waiters)
 {
     struct demand *demand = &array->demand;
     struct tally tally = {
         .packing = {.node_cpus = array->node_cpus, .node_memory_mb = array->node_memory_mb},
         .oldest_job = UINT32_MAX,
-        .oldest_queued = INFINITY,
     };
 
     *demand = (struct demand){0};
     FOR_EACH_NAME (name, array)
-        count_name(c, name, &tally);
+        count_name(name, &tally);
     for (size_t i = 0; i < c->slurm->jobs.count; i++)
         if (c->slurm->jobs.items[i].array == array->index)
             count_job(c, array, &c->slurm->jobs.items[i], &tally);
@@ -119,12 +111,7 @@ void demand_measure(struct controller *c, struct array *array)
     demand->total = max_int(by_names, by_jobs);
     demand->queued = queued > 0 ? demand->total - by_names : 0;
 
-    demand->needed = demand->total;
-    if (demand->running > 0 && array->config->patience > 0) {
-        demand->needed -= tally.patient;
-        if (c->wall - tally.oldest_queued < array->config->patience)
-            demand->needed -= demand->queued;
-    }
+    demand->needed = demand->total - forecast_patient_nodes(c, array, waiters);
     /* A VM with no name to take would serve nobody. */
     demand->needed = min_int(demand->needed, tally.serviceable);
 }

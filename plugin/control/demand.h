@@ -2,9 +2,9 @@
 #ifndef WARMPOOL_CONTROL_DEMAND_H
 #define WARMPOOL_CONTROL_DEMAND_H
 
-#include "control/state.h"
+#include "control/waiters.h"
 
-void demand_measure(struct controller *c, struct array *array);
+void demand_measure(struct controller *c, struct array *array, const struct waiters *waiters);
 /* Whether a queued job counts as demand for the array. */
 bool demand_includes(const struct controller *c, const struct array *array,
                      const struct job_view *job);

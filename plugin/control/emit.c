@@ -104,7 +104,8 @@ void emit_finish(struct controller *c, struct plan *plan)
         enum command_kind kind = c->commands[i].kind;
 
         c->sorted[next[kind]++] = c->commands[i];
-        c->changed |= kind != COMMAND_POOL_READ && kind != COMMAND_RECORD_SAMPLE;
+        c->changed |= kind != COMMAND_POOL_READ && kind != COMMAND_RECORD_SAMPLE
+                      && kind != COMMAND_RECORD_RUNTIME;
     }
     *plan = (struct plan){.commands = c->sorted, .command_count = c->command_count};
     if (c->command_count > 0 && command_is_for_slurm(c->sorted[0].kind))

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "control/emit.h"
+#include "control/learning.h"
 #include "control/supply.h"
 #include "control/vm.h"
 
@@ -104,6 +105,8 @@ static void take_listed(struct controller *c, struct pool *pool, const struct cl
         if (!vm)
             return;
         vm->seen_booting = pool->readings > 0 || listed->state == CLOUD_VM_BOOTING;
+        if (vm->seen_booting && pool->work == WORK_GROWING)
+            vm->ordered_at = pool->work_since;
         pool->array->tally.deliveries += vm->seen_booting;
         vm_explain(c, vm, "a %s VM of pool %s", vm_kind_name(listed->kind), pool->id);
     }
@@ -214,11 +217,12 @@ static void check_boot(struct controller *c, struct vm *vm)
         fail(c, vm, false, "the VM did not start within BootTimeout");
 }
 
-static void note_arrival(struct vm *vm)
+static void note_arrival(const struct controller *c, struct vm *vm)
 {
     struct array *array = vm->pool->array;
 
     vm->seen_booting = false;
+    learning_note_arrival(c, vm);
     supply_boot_succeeded(vm->pool);
     if (vm->cloud.kind == VM_SPOT) {
         array->spot_arrivals++;
@@ -243,7 +247,7 @@ static void check(struct controller *c, struct vm *vm)
     } else if (!vm_has_job(vm) && vm_silent_for(c, vm) > silence_limit) {
         vm_condemn(c, vm, "its agent has stopped calling");
     } else if (vm->agent.heard && !vm->name && check_size(c, vm) && vm->seen_booting) {
-        note_arrival(vm);
+        note_arrival(c, vm);
     }
 }
 

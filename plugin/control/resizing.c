@@ -9,10 +9,6 @@
 #include "control/supply.h"
 #include "control/vm.h"
 
-/* A resize locks its pool for much of a boot, so a burst of jobs is gathered into one: until
- * the want has not risen for a moment, but no longer than the limit. */
-static const double gather_pause = 1;
-static const double gather_limit = 4;
 /* A change is decided only on a reading this young. */
 static const double reading_life = 5;
 static const double unwanted_grace = 3;
@@ -92,20 +88,6 @@ static bool has_leaving_vms(const struct pool *pool)
     return false;
 }
 
-static bool gathered(const struct controller *c, struct array *array)
-{
-    int want = both_kinds(array->want);
-
-    if (want > array->want_seen)
-        array->want_rose_at = c->now;
-    if (array->want_seen == 0)
-        array->wanting_since = c->now;
-    array->want_seen = want;
-    return want > 0
-           && (c->now >= array->want_rose_at + gather_pause
-               || c->now >= array->wanting_since + gather_limit);
-}
-
 static int share_for(const struct controller *c, const struct pool *pool, int count[VM_KINDS])
 {
     for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
@@ -132,7 +114,7 @@ static void buy_from(struct controller *c, struct pool *pool, const int count[VM
         array->demand.needed, array->targets.applied[VM_DEDICATED],
         array->targets.applied[VM_SPOT]);
     resize(c, pool, count, why);
-    array->want_seen -= both_kinds(count);
+    array->gathering.want -= both_kinds(count);
     if (count[VM_DEDICATED] > 0) {
         array->stand_ins = array->stand_in_goal;
         /* The rest are still due once the Spot order has stopped counting against MaxCount. */
@@ -347,7 +329,7 @@ static bool last_spot_coming_free(const struct controller *c, const struct pool 
 void resizing_act(struct controller *c, struct array *array)
 {
     bool wanting = both_kinds(array->want) > 0;
-    bool buying = gathered(c, array);
+    bool buying = gathering_over(&array->gathering, both_kinds(array->want), c->now);
 
     c->hurried |= wanting && !buying;
     FOR_EACH_POOL (pool, array) {

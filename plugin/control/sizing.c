@@ -21,13 +21,6 @@ static bool is_stuck(const struct controller *c, const struct vm *vm)
            && (view->reserved || view->never_suspend || vm->pinned);
 }
 
-/* With a queue, this holds in the gap between two jobs too. */
-static bool is_refilled(const struct vm *vm)
-{
-    return vm->name && vm->name->view->power == NAME_ON && !vm->retiring
-           && (vm->pool->array->demand.queued > 0 || (vm->finished_job && vm_has_job(vm)));
-}
-
 static void count_vm(const struct controller *c, const struct vm *vm, struct stock *stock)
 {
     enum vm_kind kind = vm->cloud.kind;
@@ -38,7 +31,6 @@ static void count_vm(const struct controller *c, const struct vm *vm, struct sto
     stock->owned[kind]++;
     stock->booting += vm_booting(vm);
     stock->retiring[kind] += vm->retiring;
-    stock->refilled += kind == VM_DEDICATED && is_refilled(vm);
     if (vm_has_job(vm))
         stock->busy[kind] += !vm->retiring;
     else
@@ -110,6 +102,18 @@ static int spot_use(const struct array *array, const int target[VM_KINDS], int d
     return max_int(0, array->config->spot_buy_ahead ? allowed : min_int(allowed, unmet));
 }
 
+/* Dedicated VMs that go from job to job. With a queue, also in the gap between two jobs. */
+static int count_refilled(const struct array *array)
+{
+    int count = 0;
+
+    FOR_EACH_VM (vm, array)
+        count += vm->cloud.kind == VM_DEDICATED && vm_owned(vm) && vm->name
+                 && vm->name->view->power == NAME_ON && !vm->retiring
+                 && (array->demand.queued > 0 || (vm->finished_job && vm_has_job(vm)));
+    return count;
+}
+
 static void plan_purchases(struct array *array)
 {
     const struct stock *stock = &array->stock;
@@ -130,7 +134,8 @@ static void plan_purchases(struct array *array)
         array->stand_ins = array->stand_in_goal;
 
     /* Stand-ins that the queue keeps busy would stay for ever unless Spot were tried again. */
-    int replaceable = array->config->spot_buy_ahead ? stock->owned[VM_DEDICATED] : stock->refilled;
+    int replaceable =
+        array->config->spot_buy_ahead ? stock->owned[VM_DEDICATED] : count_refilled(array);
     replaceable = clamp(replaceable, 0,
                         min_int(stand_ins, stock->owned[VM_DEDICATED] - target[VM_DEDICATED]));
     array->want[VM_SPOT] = spot_use(array, target, dedicated, stand_ins - replaceable) - spot;

@@ -83,10 +83,11 @@ struct job_view {
     int nodes;
     int cpus;       /* on each node */
     long memory_mb; /* on each node */
-    /* Calendar times. `ends` is by its time limit. */
+    /* Calendar times. `ends` is by its time limit, until it has ended. */
     double submitted;
     double started;
     double ends;
+    uint64_t kind;            /* from job_kind */
     uint64_t note;            /* strmap_hash of our note on it, without the prefix; 0 for none */
     struct name_set names;    /* those it has, or if queued those it requires */
     struct name_set excluded; /* if queued: names of its array that it cannot use */

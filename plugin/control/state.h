@@ -5,8 +5,10 @@
 #ifndef WARMPOOL_CONTROL_STATE_H
 #define WARMPOOL_CONTROL_STATE_H
 
+#include "base/ids.h"
 #include "base/strmap.h"
 #include "control/controller.h"
+#include "control/gathering.h"
 #include "control/samples.h"
 
 /* How far a VM has come in answering to a name. The name's NodeAddr is set before the agent is
@@ -37,6 +39,7 @@ struct agent {
 struct vm {
     struct cloud_vm cloud;
     struct pool *pool;
+    double ordered_at; /* 0 unless this daemon saw it come of an order */
     double seen_at;
     double listed_at;  /* when the last listing that had it was asked for */
     double ready_at;   /* when the cloud first said so */
@@ -119,6 +122,9 @@ struct name {
         long used_memory_mb;
         double first_start;
         double last_end;
+        double busy_for; /* as the forecast expects of its jobs */
+        bool urgent;     /* one of them is not to be kept waiting */
+        bool forecast;   /* it has been dealt a VM there */
     } step;
 };
 
@@ -157,6 +163,7 @@ struct pool {
 
     enum pool_work work;
     double work_since;
+    double timed_order; /* work_since of the last order that boot_seconds has learned from */
     int goal[VM_KINDS];
     int bought[VM_KINDS];
     bool uncertain; /* the request that began this work may never have arrived */
@@ -215,7 +222,6 @@ struct stock {
     int retiring[VM_KINDS];
     int stuck[VM_KINDS]; /* owned and idle, but not ours to hand out */
     int booting;
-    int refilled; /* dedicated VMs that go from job to job */
     int billed;   /* what MaxCount covers, besides orders */
     int given_up; /* on orders that have yet to be stopped */
 };
@@ -238,6 +244,7 @@ struct array {
     long node_memory_mb;
     double observed_at;
     struct array_tally tally;
+    double boot_seconds; /* from an order to its first agent's call; 0 until one has been seen */
 
     struct samples samples;
     struct demand demand;
@@ -250,9 +257,7 @@ struct array {
     bool fallback_due;
     int spot_arrivals;
     int preempted;
-    double wanting_since;
-    double want_rose_at;
-    int want_seen;
+    struct gathering gathering;
     bool pinched; /* a job was handed back: no more names than VMs until those grow */
     int pinched_at;
     double deadlocked_since;
@@ -299,6 +304,9 @@ struct controller {
     struct signal_sent *signals;
     size_t signal_count;
     size_t signal_capacity;
+    struct runtimes runtimes;
+    struct id_set succeeded; /* in the job listing of learned_at */
+    double learned_at;
 
     /* This step. */
     double now;

@@ -1,11 +1,14 @@
 libmodel_a_SOURCES += \
-	plugin/model/simulation.h \
+	plugin/model/playback.c plugin/model/playback.h \
+	plugin/model/simulation.c plugin/model/simulation.h \
 	plugin/model/slurm.c plugin/model/slurm.h plugin/model/slurm_private.h \
 	plugin/model/slurm_client.c \
 	plugin/model/slurm_job.c \
 	plugin/model/slurm_name.c \
 	plugin/model/slurm_schedule.c \
 	plugin/model/slurm_slurmd.c \
+	plugin/model/stock.c plugin/model/stock.h \
+	plugin/model/testbed.c plugin/model/testbed.h \
 	plugin/model/world.c plugin/model/world.h plugin/model/world_private.h \
 	plugin/model/world_agent.c \
 	plugin/model/world_cloud.c \

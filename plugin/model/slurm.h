@@ -50,6 +50,8 @@ struct job_request {
     unsigned job_array; /* not 0: consecutive requests that share it are tasks of one array */
     double runtime;
     double time_limit; /* reported, not enforced */
+    uint32_t user;
+    const char *name; /* borrowed; may be NULL */
 };
 
 /* Why a job lost its names. */

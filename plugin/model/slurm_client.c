@@ -19,9 +19,9 @@ static struct job_view view_job(const struct mini_job *job)
     const struct slurmctld_job *shown = &job->shown;
     const struct job_request *request = &shown->request;
     bool queued = shown->phase == PHASE_QUEUED;
-
-    return (struct job_view){
+    struct job_view view = {
         .id = shown->id,
+        .user = request->user,
         .array = request->array,
         .phase = shown->phase,
         .batch = request->batch,
@@ -37,8 +37,13 @@ static struct job_view view_job(const struct mini_job *job)
         .submitted = job->submitted_stamp,
         .started = queued ? 0 : job->started_stamp,
         .ends = queued ? 0 : job->started_stamp + request->time_limit,
+        .kind = job->kind,
         .note = shown->note,
     };
+
+    if (shown->phase >= PHASE_ENDING)
+        view.ends = job->ended_stamp;
+    return view;
 }
 
 static int set_one(struct name_set *set, int name)

@@ -4,6 +4,7 @@
 
 #include "base/grow.h"
 #include "base/text.h"
+#include "control/job_kind.h"
 #include "model/slurm_private.h"
 
 #define PROLOG_SECONDS 1.0 /* for a prolog or srun to notice that the names are up */
@@ -59,6 +60,7 @@ uint32_t slurmctld_submit(struct slurmctld *slurm, const struct job_request *req
                   .requeue = request->batch && request->requeue,
                   .submitted_at = slurm->now,
                   .shares = shares},
+        .kind = job_kind(request->user, request->name, NULL),
         .due = INFINITY,
         .submitted_stamp = floor(slurmctld_wall(slurm)),
     };
@@ -235,6 +237,7 @@ void mini_job_end(struct slurmctld *slurm, struct mini_job *job, enum job_cause 
         job->next_phase = cause == CAUSE_FINISHED ? PHASE_SUCCEEDED : PHASE_FAILED;
     }
     shown->phase = PHASE_ENDING;
+    job->ended_stamp = floor(slurmctld_wall(slurm));
     job->due = slurm->now + slurm->settings.epilog_seconds;
     mini_changed(slurm);
     leave_if_complete(slurm, job);

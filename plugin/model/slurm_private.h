@@ -25,9 +25,11 @@ struct mini_job {
     enum job_phase next_phase; /* while it is ending */
     bool delayed;              /* the requeue delay starts once it has ended */
     bool prolog_waits;
+    uint64_t kind;
     double due; /* its begin time, launch, end, epilog or purge, by phase; or INFINITY */
     double submitted_stamp;
     double started_stamp;
+    double ended_stamp;
 };
 
 struct mini_slurmd {

@@ -4,8 +4,6 @@
 
 #include "model/world_private.h"
 
-#define FIRST_ADDRESS 0x0a000004 /* 10.0.0.4 */
-
 /* The Slurm model has one host, and both the world and its observer listen. */
 
 static void on_power_changed(void *context, size_t name)
@@ -60,7 +58,7 @@ static int build(struct world *world)
     struct batch_options batch = {
         .seed = rng_next(&world->rng),
         .boot_seconds = options->boot_seconds,
-        .first_address = FIRST_ADDRESS,
+        .first_address = WORLD_FIRST_ADDRESS,
         .host = world_agents_host(world),
     };
 

@@ -8,6 +8,8 @@
 #include "model/batch.h"
 #include "model/slurm.h"
 
+#define WORLD_FIRST_ADDRESS 0x0a000004 /* 10.0.0.4 */
+
 struct world;
 
 /* The agent of one boot of one VM. The pointer is good until the VM dies. */
@@ -75,6 +77,9 @@ const struct world_agent *world_agent(const struct world *world, size_t index);
 bool world_daemon_is_up(const struct world *world);
 /* The report in the store, borrowed until the next step. */
 const struct report *world_report(const struct world *world);
+/* As controller_learn. The daemon must be up, and forgets it when it is killed. */
+int world_learn(struct world *world, uint32_t user, const char *job_name, double seconds,
+                struct error *err);
 
 /* Faults */
 

@@ -18,6 +18,12 @@ const struct report *world_report(const struct world *world)
     return &world->store.report;
 }
 
+int world_learn(struct world *world, uint32_t user, const char *job_name, double seconds,
+                struct error *err)
+{
+    return controller_learn(world->daemon.controller, user, job_name, seconds, err);
+}
+
 struct pool_news *world_daemon_pool_news(struct world *world)
 {
     struct model_daemon *daemon = &world->daemon;

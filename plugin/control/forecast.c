@@ -1,0 +1,277 @@
+/* The waiting work is dealt out in turn to the VM that is expected to be free first. Work that
+ * would then start more than Patience later than on a VM bought for it gets such a VM instead. */
+#include "control/forecast.h"
+
+#include <math.h>
+
+#include "base/heap.h"
+#include "control/demand.h"
+#include "control/pools.h"
+#include "control/vm.h"
+
+enum {
+    /* Queued work beyond this many nodes' worth is taken to need its own VMs. */
+    QUEUE_LOOKED_AT = 20000,
+};
+
+/* From one job's end to the next one's start on the same VM. */
+static const double handover_seconds = 3;
+
+/* What a VM is in the heap. Of two that are free together, one with work is taken first. */
+enum {
+    HAS_WORK,
+    HAS_NONE,
+};
+
+/* Times are in seconds from now. */
+struct forecast {
+    struct controller *c;
+    struct array *array;
+    struct heap vms; /* by when each is free; without those that will not be, as far as we know */
+    struct heap ordered; /* by arrival: those that cost nothing yet, and so are used last */
+    double boot;
+    int patient;
+    int room; /* for VMs that are neither owned nor ordered */
+};
+
+/* Nodes that one job, or several that share them, will hold. */
+struct work {
+    int nodes;
+    double seconds;  /* INFINITY if unknown */
+    double may_wait; /* before it must have a VM of its own on order; not above 0 if it must now */
+};
+
+static double expected_runtime(const struct controller *c, const struct job_view *job)
+{
+    const struct runtime *runtime = runtimes_find(&c->runtimes, job->kind);
+
+    return runtime ? runtime->seconds + handover_seconds : INFINITY;
+}
+
+static double time_left(const struct controller *c, const struct job_view *job)
+{
+    double expected = expected_runtime(c, job);
+    double elapsed = job->phase == PHASE_STARTED ? c->wall - job->started : 0;
+
+    if (job->suspended)
+        return INFINITY;
+    /* The longer a job has outrun its kind, the longer it is likely to go on. */
+    return elapsed < expected ? expected - elapsed : 2 * (elapsed - expected);
+}
+
+/* srun and salloc have somebody waiting, and a job that was sent back has waited enough. */
+static bool is_patient(const struct job_view *job)
+{
+    return job->batch && job->restarts == 0;
+}
+
+static void size_up_names(struct controller *c, const struct array *array)
+{
+    for (size_t i = 0; i < c->placed_count; i++) {
+        const struct job_view *job = c->placed[i];
+        double left = time_left(c, job);
+
+        for (size_t j = 0; j < job->names.count; j++) {
+            struct name *name = &c->names[job->names.items[j]];
+
+            if (name->array != array)
+                continue;
+            name->step.busy_for = fmax(name->step.busy_for, left);
+            name->step.urgent |= !is_patient(job);
+        }
+    }
+}
+
+/* An order that is overdue shows that a further one would be no faster. */
+static double boot_time(const struct controller *c, const struct array *array)
+{
+    double seconds = array->boot_seconds;
+
+    FOR_EACH_POOL (pool, array)
+        if (pool->work == WORK_GROWING && !pool->stopped)
+            seconds = fmax(seconds, c->now - pool->work_since);
+    FOR_EACH_VM (vm, array)
+        if (vm_booting(vm) && vm_in_service(vm) && vm->ordered_at > 0)
+            seconds = fmax(seconds, c->now - vm->ordered_at);
+    return seconds;
+}
+
+static void offer(struct forecast *forecast, double free_in, size_t what)
+{
+    if (isfinite(free_in))
+        heap_push(&forecast->vms, free_in, what);
+}
+
+static void offer_vm(struct forecast *forecast, const struct vm *vm)
+{
+    const struct controller *c = forecast->c;
+    const struct name *name = vm->name;
+
+    if (!vm_owned(vm) || !vm_in_service(vm) || vm->suspect)
+        return;
+    if (vm_booting(vm)) {
+        double age = c->now - (vm->ordered_at > 0 ? vm->ordered_at : vm->seen_at);
+
+        offer(forecast, fmax(0, forecast->boot - age), HAS_NONE);
+    } else if (name && (vm->pinned || name->view->never_suspend || name->view->reserved)) {
+        return;
+    } else if (name && vm_has_job(vm) && name->view->allocated) {
+        /* A job that the listing lacks is of no known kind. */
+        bool listed = name->step.job_started || name->step.job_waiting;
+
+        offer(forecast, listed ? name->step.busy_for : INFINITY, HAS_WORK);
+    } else if (!name || !name->step.waiting || vm->bond == BOND_RELEASING) {
+        offer(forecast, 0, HAS_NONE);
+    }
+}
+
+/* Its VMs stay with it until it has the rest. */
+static void block_held_vms(struct controller *c, const struct waiters *waiters)
+{
+    for (const struct waiter *waiter = waiters->items; waiter < waiters->items + waiters->count;
+         waiter++)
+        for (size_t i = 0; waiter->lacking > 0 && i < waiter_name_count(waiter); i++)
+            if (waiter_name(c, waiter, i)->vm)
+                waiter_name(c, waiter, i)->step.busy_for = INFINITY;
+}
+
+static int take_stock(struct forecast *forecast)
+{
+    struct array *array = forecast->array;
+    size_t ordered = (size_t)both_kinds(array->stock.ordered);
+    size_t have = ordered + (size_t)both_kinds(array->stock.owned);
+
+    if (heap_reserve(&forecast->vms, have + array->name_count) < 0
+        || heap_reserve(&forecast->ordered, ordered) < 0)
+        return -1;
+    forecast->room = max_int(0, (int)array->name_count - (int)have);
+    FOR_EACH_VM (vm, array)
+        offer_vm(forecast, vm);
+    FOR_EACH_POOL (pool, array) {
+        double arrival = fmax(0, forecast->boot - (forecast->c->now - pool->work_since));
+
+        for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
+            for (int i = pool_ordered(forecast->c, pool, kind); i > 0; i--)
+                heap_push(&forecast->ordered, arrival, HAS_NONE);
+    }
+    return 0;
+}
+
+/* When a further VM could be there: one on order, or else one bought now. */
+static double next_arrival(const struct forecast *forecast)
+{
+    return fmin(forecast->boot, heap_least(&forecast->ordered));
+}
+
+static void deal(struct forecast *forecast, const struct work *work)
+{
+    double latest = next_arrival(forecast) + forecast->array->config->patience;
+    double start = 0;
+    int taken = 0;
+
+    for (; taken < work->nodes && heap_least(&forecast->vms) <= latest; taken++) {
+        struct heap_entry vm = heap_pop(&forecast->vms);
+
+        forecast->patient += vm.item == HAS_WORK && work->may_wait > 0;
+        start = vm.key;
+    }
+    for (; taken < work->nodes && (forecast->ordered.count > 0 || forecast->room > 0); taken++) {
+        start = fmax(start, next_arrival(forecast));
+        if (forecast->ordered.count > 0)
+            heap_pop(&forecast->ordered);
+        else
+            forecast->room--;
+    }
+    for (int i = 0; i < taken; i++)
+        offer(forecast, start + work->seconds, HAS_WORK);
+}
+
+/* This is what bounds the cost of a wrong guess. */
+static double longest_wait(const struct forecast *forecast)
+{
+    return forecast->boot + forecast->array->config->patience;
+}
+
+static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
+{
+    struct work work = {.may_wait = longest_wait(forecast) - waiter->wait};
+
+    for (size_t i = 0; i < waiter_name_count(waiter); i++) {
+        struct name *name = waiter_name(forecast->c, waiter, i);
+
+        if (name->array != forecast->array || !demand_includes_name(name) || name->step.forecast
+            || (name->vm && name->vm->bond != BOND_RELEASING))
+            continue;
+        name->step.forecast = true;
+        work.nodes++;
+        work.seconds = fmax(work.seconds, waiter->job ? name->step.busy_for : INFINITY);
+        if (name->step.urgent || !waiter->job || waiter->share_of_timeout > 0.6)
+            work.may_wait = 0;
+    }
+    deal(forecast, &work);
+}
+
+/* The part of a node that the job takes. */
+static double share_of_node(const struct array *array, const struct job_view *job)
+{
+    if (job->exclusive || job->nodes > 1 || array->node_cpus <= 0)
+        return 1;
+    return fmax((double)max_int(job->cpus, 1) / array->node_cpus,
+                array->node_memory_mb > 0 ? (double)job->memory_mb / (double)array->node_memory_mb
+                                          : 0);
+}
+
+/* Small jobs are bundled into nodes in the order in which they come. */
+static void deal_queue(struct forecast *forecast)
+{
+    const struct controller *c = forecast->c;
+    const struct job_list *jobs = &c->slurm->jobs;
+    struct work bundle = {0};
+    double filled = 0;
+    int budget = QUEUE_LOOKED_AT;
+
+    for (const struct job_view *job = jobs->items; job < jobs->items + jobs->count && budget > 0;
+         job++) {
+        if (!demand_includes(c, forecast->array, job))
+            continue;
+        double share = share_of_node(forecast->array, job);
+        double seconds = expected_runtime(c, job);
+        double may_wait = is_patient(job) ? longest_wait(forecast) - (c->wall - job->submitted) : 0;
+
+        for (int copy = 0; copy < job->copies && budget > 0; copy++, budget -= job->nodes) {
+            if (filled == 0 || filled + share > 1.001) {
+                deal(forecast, &bundle);
+                bundle = (struct work){job->nodes, seconds, may_wait};
+                filled = 0;
+            }
+            filled += share;
+            bundle.seconds = fmax(bundle.seconds, seconds);
+            bundle.may_wait = fmin(bundle.may_wait, may_wait);
+        }
+    }
+    deal(forecast, &bundle);
+}
+
+int forecast_patient_nodes(struct controller *c, struct array *array, const struct waiters *waiters)
+{
+    struct forecast forecast = {.c = c, .array = array};
+
+    if (array->config->patience <= 0 || array->demand.total == array->demand.running)
+        return 0;
+    forecast.boot = boot_time(c, array);
+    size_up_names(c, array);
+    block_held_vms(c, waiters);
+    if (take_stock(&forecast) < 0) {
+        c->out_of_memory = true;
+    } else {
+        for (size_t i = 0; i < waiters->count; i++)
+            deal_waiter(&forecast, &waiters->items[i]);
+        int waiting = forecast.patient;
+        if (array->demand.queued > 0)
+            deal_queue(&forecast);
+        forecast.patient = min_int(forecast.patient, waiting + array->demand.queued);
+    }
+    heap_free(&forecast.vms);
+    heap_free(&forecast.ordered);
+    return forecast.patient;
+}
