@@ -22,6 +22,7 @@ PKG_CHECK_MODULES([CRYPTO], [libcrypto])
 PKG_CHECK_MODULES([MUNGE], [munge])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
+PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.11])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
                   [have_criterion=no
                    AC_MSG_WARN([Criterion is missing: "make check" cannot run the unit tests])])

@@ -152,6 +152,51 @@ standard input. None of these changes anything.
 *formula show* [_ARRAY_ | *--default* | *--spot*]
 	Print the formula that each array uses, or a default one.
 
+# SIMULATION
+
+*simulate* _WORKLOAD_ [_OPTION_]...
+	Play a workload in virtual time, and compare warmpool's bill and waits with
+	those of the *stock* policy, which buys a new VM for each resumed name. It
+	needs no daemon, Slurm or cloud, and reads a configuration only with *-c*.
+
+_WORKLOAD_ is a log in the Standard Workload Format, the output of *sacct
+--parsable2*, or CSV with the columns id, name, user, submit, runtime, nodes and
+after. It may be gzipped, and *-* is standard input. The options override the
+configuration, and here a _DURATION_ may be plain seconds.
+
+*--policy* *stock*|*warmpool*
+	Run only this one.
+
+*--idle* _DURATION_, *--stock-idle* _DURATION_
+	How long an idle VM is kept: under either policy, or under stock alone. The
+	defaults are 300s for stock and *WarmPool.IdleTime* for warmpool.
+
+*--patience* _DURATION_, *--history* _WORKLOAD_
+	The extra wait that warmpool may trade for not buying, and earlier jobs from
+	which it has learnt runtimes.
+
+*--formula* _FILE_, *--interval* _DURATION_
+	The autoscale formula to try, and the time between its runs.
+
+*--no-prolog*
+	Run warmpool without *warmpool-prolog*(8).
+
+*--array* _ARRAY_
+	The array of *-c* to simulate, if there are several.
+
+*--cpus-per-node* _N_
+	Turn the workload's CPUs into nodes. The default is 1.
+
+*--names* _N_, *--pools* _N_, *--boot* _DURATION_
+	The node names (64), the Batch pools (2) and the time a VM takes to be ready
+	(300s).
+
+*--seed* _N_
+	For whatever is left to chance. The same seed gives the same figures.
+
+*--svg* _FILE_
+	Draw demand and billed VMs over time.
+
 # EXIT STATUS
 
 0 for success, 1 for a failure or a finding, and 2 for wrong usage.

@@ -10,9 +10,9 @@ warmpool_SOURCES = \
 	plugin/cli/terminal.c plugin/cli/terminal.h \
 	plugin/cli/when.c plugin/cli/when.h \
 	plugin/cli/status.c
-warmpool_LDADD = libcloud.a libstore.a libreportwire.a libwire.a libcontrol.a libconfig.a libtemplate.a \
-	libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS) \
-	$(CURL_LIBS) $(CRYPTO_LIBS) $(EVENT_LIBS)
+warmpool_LDADD = libcloud.a libstore.a libreportwire.a libwire.a libmodel.a libcontrol.a \
+	libconfig.a libtemplate.a libformula.a libbase.a $(SQLITE_LIBS) $(SMARTCOLS_LIBS) $(JSON_LIBS) \
+	$(CURL_LIBS) $(CRYPTO_LIBS) $(EVENT_LIBS) $(ZLIB_LIBS)
 
 include plugin/cli/formula.inc
 include plugin/cli/reports.inc

@@ -20,6 +20,7 @@ static const struct command {
     {"why", cli_why, "explain what a node name, a job or a VM is waiting for"},
     {"plan", cli_plan, "show what would be bound, bought and removed now"},
     {"formula", cli_formula, "lint, evaluate, replay or show autoscale formulas"},
+    {"simulate", cli_simulate, "show what a workload would cost, with warmpool and without"},
     {"events", cli_events, "show what has happened, or follow it"},
     {"cost", cli_cost, "show VM-hours and money by array, day, job or user"},
     {"metrics", cli_metrics, "print the daemon's metrics for Prometheus"},
