@@ -10,7 +10,8 @@
 /* The real agent's figures. */
 #define PACE_SECONDS 0.1
 #define RETRY_SECONDS 0.75
-#define ANSWER_SECONDS (AGENT_POLL_SECONDS + 5)
+/* The real daemon's: after this it has the agent ask again. */
+#define HOLD_SECONDS (AGENT_POLL_SECONDS - 2)
 
 size_t world_agent_count(const struct world *world)
 {
@@ -38,6 +39,7 @@ static void hang_up(struct world *world, struct model_agent *agent)
 static void report_at(struct world *world, struct model_agent *agent, double at)
 {
     hang_up(world, agent);
+    agent->routine = false;
     if (agent->shown.alive && world_daemon_is_up(world))
         agent->call_at = at;
 }
@@ -67,11 +69,14 @@ static void receive_report(struct world *world, struct model_agent *agent)
         return;
     }
 
+    bool step_wanted = world->daemon.step_wanted;
     struct agent_news *news = world_daemon_agent_news(world);
     if (news)
         *news = (struct agent_news){.pool = vm->pool, .report = agent->report};
+    /* An agent that only says that it is alive waits for the next step. */
+    world->daemon.step_wanted = step_wanted || !agent->routine;
     agent->call = CALL_HELD;
-    agent->call_at = agent->sent_at + ANSWER_SECONDS;
+    agent->call_at = world->now + HOLD_SECONDS;
 }
 
 void world_agents_answer(struct world *world, const struct command *command)
@@ -154,7 +159,8 @@ static void play_call(struct world *world, struct model_agent *agent)
         receive_report(world, agent);
         break;
     case CALL_HELD:
-        report_at(world, agent, world_after(world, RETRY_SECONDS));
+        agent->routine = true;
+        send_report(world, agent);
         break;
     case CALL_ANSWERED:
         agent->order = agent->answer;

@@ -15,7 +15,7 @@
 enum call_state {
     CALL_NONE,     /* call_at: when it next reports */
     CALL_SENT,     /* when the report arrives */
-    CALL_HELD,     /* when the agent stops waiting */
+    CALL_HELD,     /* when the daemon has it ask again */
     CALL_ANSWERED, /* when the answer arrives */
 };
 
@@ -24,6 +24,7 @@ struct model_agent {
     struct agent_order order;
     uint32_t start;
     enum call_state call;
+    bool routine; /* its last call simply ran out */
     double call_at;
     double sent_at;
     struct agent_report report;
