@@ -31,6 +31,7 @@ libcontrol_a_SOURCES = \
 	plugin/control/restore.c \
 	plugin/control/runtimes.c plugin/control/runtimes.h \
 	plugin/control/samples.c plugin/control/samples.h \
+	plugin/control/shapes.c plugin/control/shapes.h \
 	plugin/control/shrink.c plugin/control/shrink.h \
 	plugin/control/sizing.c plugin/control/sizing.h \
 	plugin/control/slurm_view.c plugin/control/slurm_view.h \

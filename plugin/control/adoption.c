@@ -18,14 +18,6 @@ static bool is_stranger(const struct vm *vm)
     return may_hold_a_name(vm) && !vm->seen_booting && !vm->condemned;
 }
 
-static bool has_strangers(const struct array *array)
-{
-    FOR_EACH_VM (vm, array)
-        if (is_stranger(vm))
-            return true;
-    return false;
-}
-
 static void presume_by_address(struct controller *c, struct array *array)
 {
     struct strmap unheard = {0};
@@ -101,6 +93,9 @@ void adoption_run(struct controller *c, struct array *array)
     FOR_EACH_VM (vm, array)
         if (vm->agent.heard && !vm->agent.claim_settled)
             settle_claim(c, vm);
+    array->has_strangers = false;
+    FOR_EACH_VM (vm, array)
+        array->has_strangers |= is_stranger(vm);
 }
 
 bool adoption_exhausted(const struct controller *c, const struct name *name)
@@ -114,7 +109,7 @@ bool adoption_exhausted(const struct controller *c, const struct name *name)
         if (pool->readings < 2)
             return false;
     /* slurmctld forgets an address if it is killed soon after being given it. */
-    return addressed || !has_strangers(name->array);
+    return addressed || !name->array->has_strangers;
 }
 
 bool adoption_pending(const struct controller *c, const struct array *array)

@@ -1,20 +1,15 @@
 #include "control/demand.h"
 
-#include <stdlib.h>
-
-#include "base/grow.h"
 #include "control/forecast.h"
 #include "control/jobs.h"
-#include "control/packing.h"
+#include "control/shapes.h"
 
 /* Far above any real queue, and far below overflow. */
 static const long most_queued_nodes = 100000000;
 
 struct tally {
     struct packing packing;
-    struct packing_shape *shapes;
-    size_t shape_count;
-    size_t shape_capacity;
+    struct shapes shapes;
     int names_with_jobs; /* by the job listing, which may be newer or older than the names' */
     int serviceable;
     uint32_t oldest_job; /* by id, because a requeue renews the time of submission */
@@ -55,21 +50,6 @@ static void count_name(const struct name *name, struct tally *tally)
                          view->memory_mb - step->used_memory_mb, 1);
 }
 
-static void add_shape(struct controller *c, const struct job_view *job, struct tally *tally)
-{
-    struct packing_shape shape = {job->exclusive ? tally->packing.node_cpus : job->cpus,
-                                  job->memory_mb, job->nodes, job->copies};
-    struct packing_shape *last = tally->shape_count ? &tally->shapes[tally->shape_count - 1] : NULL;
-
-    if (last && last->cpus == shape.cpus && last->memory_mb == shape.memory_mb
-        && last->nodes == shape.nodes)
-        last->copies += shape.copies;
-    else if (GROW(tally->shapes, tally->shape_capacity, tally->shape_count + 1) == 0)
-        tally->shapes[tally->shape_count++] = shape;
-    else
-        c->out_of_memory = true;
-}
-
 static void count_job(struct controller *c, struct array *array, const struct job_view *job,
                       struct tally *tally)
 {
@@ -78,7 +58,9 @@ static void count_job(struct controller *c, struct array *array, const struct jo
     array->demand.succeeded += job->phase == PHASE_SUCCEEDED;
     array->demand.failed += job->phase == PHASE_FAILED;
     if (queued)
-        add_shape(c, job, tally);
+        shapes_add(&tally->shapes,
+                   (struct packing_shape){job->exclusive ? array->node_cpus : job->cpus,
+                                          job->memory_mb, job->nodes, job->copies});
     if ((queued || (job->phase == PHASE_WAITING && !job_too_wide(c, job)))
         && job->id < tally->oldest_job) {
         tally->oldest_job = job->id;
@@ -94,14 +76,20 @@ void demand_measure(struct controller *c, struct array *array, const struct wait
         .oldest_job = UINT32_MAX,
     };
 
+    if (shapes_start(&tally.shapes, c->slurm->jobs.count, array->node_memory_mb) < 0) {
+        c->out_of_memory = true;
+        shapes_free(&tally.shapes);
+        return;
+    }
     *demand = (struct demand){0};
     FOR_EACH_NAME (name, array)
         count_name(name, &tally);
     for (size_t i = 0; i < c->slurm->jobs.count; i++)
         if (c->slurm->jobs.items[i].array == array->index)
             count_job(c, array, &c->slurm->jobs.items[i], &tally);
-    long queued = packing_count_nodes(&tally.packing, tally.shapes, tally.shape_count);
-    free(tally.shapes);
+    long queued = tally.shapes.whole_nodes
+                  + packing_count_nodes(&tally.packing, tally.shapes.items, tally.shapes.count);
+    shapes_free(&tally.shapes);
 
     /* A job may be queued in one listing and have a name in the other. Each listing is counted
      * by itself, for adding across them would buy a second VM for that job. */

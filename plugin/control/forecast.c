@@ -14,6 +14,8 @@ enum {
     QUEUE_LOOKED_AT = 20000,
 };
 
+/* Jobs of a kind differ, and a guess that is too short costs more than one that is too long. */
+static const double runtime_margin = 1.25;
 /* From one job's end to the next one's start on the same VM. */
 static const double handover_seconds = 3;
 
@@ -45,7 +47,7 @@ static double expected_runtime(const struct controller *c, const struct job_view
 {
     const struct runtime *runtime = runtimes_find(&c->runtimes, job->kind);
 
-    return runtime ? runtime->seconds + handover_seconds : INFINITY;
+    return runtime ? runtime->seconds * runtime_margin + handover_seconds : INFINITY;
 }
 
 static double time_left(const struct controller *c, const struct job_view *job)

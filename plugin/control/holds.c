@@ -19,15 +19,6 @@ static const double rotation_interval = 15;
 /* In case some release of Slurm keeps the flag whatever we do. */
 static const double refresh_interval = 600;
 
-/* The last three are in the order in which they get a share of the limit. */
-enum standing {
-    STANDING_UNUSABLE,
-    STANDING_IN_USE,
-    STANDING_OPEN,      /* powered down, and Slurm may allocate it */
-    STANDING_SUSPENDED, /* waits for us to resume it */
-    STANDING_HELD,
-};
-
 static enum standing standing_of(const struct controller *c, const struct name *name)
 {
     const struct name_view *view = name->view;
@@ -64,7 +55,7 @@ static void require_names_not_excluded(struct controller *c, struct array *array
     for (size_t i = 0; i < job->excluded.count; i++)
         excluded[job->excluded.items[i]] = true;
     FOR_EACH_NAME (name, array) {
-        if (needed > 0 && !excluded[name->index] && standing_of(c, name) != STANDING_UNUSABLE) {
+        if (needed > 0 && !excluded[name->index] && name->step.standing != STANDING_UNUSABLE) {
             name->step.required = true;
             needed--;
         }
@@ -147,8 +138,9 @@ static int share_out(struct controller *c, struct array *array, enum standing lo
                      enum standing high, size_t first, int room, const char *reason)
 {
     for (size_t i = 0; i < array->name_count; i++) {
-        struct name *name = &array->names[(first + i) % array->name_count];
-        enum standing standing = standing_of(c, name);
+        struct name *name =
+            &array->names[first + i - (first + i < array->name_count ? 0 : array->name_count)];
+        enum standing standing = name->step.standing;
 
         if (name->step.required || standing < low || standing > high)
             continue;
@@ -170,10 +162,12 @@ void holds_update(struct controller *c, struct array *array)
     /* Compared with Slurm's copy, so cut and cleaned as a command's reason is. */
     TEXT_COPY(wording.reason, array->limit_reason);
     text_make_printable(wording.reason);
+    FOR_EACH_NAME (name, array)
+        name->step.standing = standing_of(c, name);
     if (room < (int)array->name_count)
         find_required_names(c, array);
     FOR_EACH_NAME (name, array) {
-        enum standing standing = standing_of(c, name);
+        enum standing standing = name->step.standing;
         /* Only the reservation's jobs can take it, so it is neither held nor a use of the room. */
         bool set_apart = name->view->reserved && standing >= STANDING_OPEN && array->limit > 0;
 

@@ -113,12 +113,13 @@ void job_return(struct controller *c, const struct job_view *job, const char *wh
     emit_for_job(c, COMMAND_JOB_REQUEUE, mark(c, job, why), why);
 }
 
-static bool marked_in_this_step(const struct controller *c, size_t commands, uint32_t id)
+static void collect_marked(struct controller *c, struct id_set *marked)
 {
-    for (size_t i = 0; i < commands; i++)
-        if (c->commands[i].kind == COMMAND_JOB_MARK && c->commands[i].job.id == id)
-            return true;
-    return false;
+    for (size_t i = 0; i < c->command_count; i++)
+        if (c->commands[i].kind == COMMAND_JOB_MARK
+            && id_set_add(marked, c->commands[i].job.id) < 0)
+            c->out_of_memory = true;
+    id_set_sort(marked);
 }
 
 /* Slurm does not say when a name's ResumeTimeout began. If we did not see that either, it may
@@ -139,14 +140,15 @@ static bool needs_cover(const struct controller *c, const struct job_view *job)
 
 void jobs_follow_marks(struct controller *c)
 {
-    size_t decided = c->command_count;
+    struct id_set marked = {0}; /* in this step */
 
+    collect_marked(c, &marked);
     for (size_t i = 0; i < c->slurm->jobs.count; i++) {
         const struct job_view *job = &c->slurm->jobs.items[i];
         bool placed = job->phase == PHASE_WAITING || job->phase == PHASE_STARTED;
 
         if (needs_cover(c, job)) {
-            if (!job->requeue && !marked_in_this_step(c, decided, job->id))
+            if (!job->requeue && !id_set_has(&marked, job->id))
                 mark(c, job, "its ResumeTimeout may pass at any moment");
             continue;
         }
@@ -156,10 +158,10 @@ void jobs_follow_marks(struct controller *c)
         /* A begin time set while the job is completing would be overwritten. */
         if (job->phase == PHASE_QUEUED && job->deferred)
             emit_for_job(c, COMMAND_JOB_WAKE, job, "it went back through no fault of its own");
-        else if (job->phase == PHASE_QUEUED
-                 || (placed && !marked_in_this_step(c, decided, job->id)))
+        else if (job->phase == PHASE_QUEUED || (placed && !id_set_has(&marked, job->id)))
             emit_for_job(c, COMMAND_JOB_UNMARK, job, "its own settings apply again");
     }
+    id_set_free(&marked);
 }
 
 static void signal_once(struct controller *c, const struct job_view *job, int signal)

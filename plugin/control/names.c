@@ -97,11 +97,17 @@ static void fail(struct controller *c, struct name *name, const char *why)
 }
 
 /* The VM that now has a lost name's address must not start a slurmd there yet either. */
-static void quarantine_address(struct controller *c, const struct name *name)
+static void quarantine_addresses(struct controller *c, struct array *array)
 {
-    FOR_EACH_VM (vm, name->array)
-        if (text_equal(vm->cloud.address, name->view->address))
+    struct strmap addresses = {0};
+
+    FOR_EACH_NAME (name, array)
+        if (name->step.cut_off && strmap_put(&addresses, name->view->address, name) < 0)
+            c->out_of_memory = true;
+    FOR_EACH_VM (vm, array)
+        if (strmap_get(&addresses, vm->cloud.address))
             vm->quarantine_until = c->now + quarantine_length(c);
+    strmap_free(&addresses);
 }
 
 static void reconcile_without_vm(struct controller *c, struct name *name)
@@ -114,8 +120,7 @@ static void reconcile_without_vm(struct controller *c, struct name *name)
         return;
     if (!name->lost && !view->down && !adoption_exhausted(c, name))
         return;
-    if (!text_equal(view->address, c->config->placeholder_address))
-        quarantine_address(c, name);
+    name->step.cut_off = !text_equal(view->address, c->config->placeholder_address);
     name->lost = true;
     point_at_nothing(c, name);
     /* Setting it down would end a job that landed there unseen, and so unmarked. */
@@ -378,6 +383,7 @@ void names_reconcile(struct controller *c, struct array *array)
         name->was_waiting = name->step.waiting;
         c->hurried |= name->step.waiting || (name->vm && vm_coming_free(name->vm));
     }
+    quarantine_addresses(c, array);
     FOR_EACH_VM (vm, array)
         if (vm->idle_since == 0 && vm->agent.heard && (!vm->name || vm->bond == BOND_RELEASING))
             vm->idle_since = c->now;

@@ -218,19 +218,26 @@ static void withdraw(struct controller *c, struct pool *pool)
         stop(c, pool, "nobody needs the VMs that are still on order");
 }
 
-static bool busy_name_has_address(const struct array *array, const struct vm *vm)
+static void find_addressed_vms(struct controller *c, struct array *array)
 {
+    struct strmap busy = {0};
+    bool asked = false;
+
+    FOR_EACH_VM (vm, array)
+        asked |= (vm->surplus || vm_must_go(vm)) && vm_silent(c, vm);
+    if (!asked)
+        return;
     FOR_EACH_NAME (name, array)
         if ((name->view->allocated || name->view->completing || name->step.job_suspended)
-            && text_equal(name->view->address, vm->cloud.address))
-            return true;
-    return false;
+            && strmap_put(&busy, name->view->address, name) < 0)
+            c->out_of_memory = true;
+    FOR_EACH_VM (vm, array)
+        vm->addressed = strmap_get(&busy, vm->cloud.address) != NULL;
+    strmap_free(&busy);
 }
 
 static bool holds_no_job(const struct controller *c, const struct vm *vm)
 {
-    const struct array *array = vm->pool->array;
-
     if (!vm_silent(c, vm))
         return vm_nameless(c, vm);
     /* It may only be between two calls, or looking for a daemon that has just started. */
@@ -239,7 +246,7 @@ static bool holds_no_job(const struct controller *c, const struct vm *vm)
     /* A silent agent cannot confirm anything, so Slurm's word must do. */
     if (vm->name && (vm->bond != BOND_RELEASING || vm->name->view->power == NAME_ON))
         return false;
-    return !busy_name_has_address(array, vm);
+    return !vm->addressed;
 }
 
 static bool due_for_removal(const struct controller *c, const struct vm *vm, bool retry)
@@ -332,6 +339,7 @@ void resizing_act(struct controller *c, struct array *array)
     bool buying = gathering_over(&array->gathering, both_kinds(array->want), c->now);
 
     c->hurried |= wanting && !buying;
+    find_addressed_vms(c, array);
     FOR_EACH_POOL (pool, array) {
         give_up_on_late_spot(c, pool);
         /* A removal frees capacity, which Batch would at once spend on an unfilled Spot target. */

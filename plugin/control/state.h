@@ -77,6 +77,7 @@ struct vm {
     /* This step. */
     bool promised; /* to a waiting job */
     bool surplus;
+    bool addressed; /* by a busy name; worked out when a silent VM is to go */
 };
 
 /* Where the allocator expects a waiting name's VM to come from. */
@@ -86,6 +87,16 @@ enum prospect {
     PROSPECT_NEW,
     PROSPECT_BUSY,
     PROSPECT_NONE,
+};
+
+/* What a name is to the holds. The last three are in the order in which they get a share of the
+ * limit. */
+enum standing {
+    STANDING_UNUSABLE,
+    STANDING_IN_USE,
+    STANDING_OPEN,      /* powered down, and Slurm may allocate it */
+    STANDING_SUSPENDED, /* waits for us to resume it */
+    STANDING_HELD,
 };
 
 struct name {
@@ -107,12 +118,14 @@ struct name {
     const struct name_view *view; /* dangles outside a step that decides */
     struct name_step {
         bool waiting;  /* powering up for a reason that still holds */
+        bool cut_off;  /* its address led to a VM that is lost */
         bool failing;  /* being set DOWN */
         bool retired;  /* being taken out of service */
         bool promised; /* a VM, present or to come, is meant for it */
         bool required; /* by a queued job, so not to be held */
         bool evacuate; /* its jobs must go now, as the formula says */
         enum prospect prospect;
+        enum standing standing;
         bool job_started;
         bool job_waiting;
         bool job_suspended;
@@ -280,6 +293,7 @@ struct array {
     int stand_in_goal;
     int limit; /* how many names can have a VM */
     bool shrink_due;
+    bool has_strangers; /* VMs that may have a name from another daemon */
     char limit_reason[REASON_SIZE];
 };
 
