@@ -99,6 +99,10 @@ void demand_measure(struct controller *c, struct array *array, const struct wait
     demand->total = max_int(by_names, by_jobs);
     demand->queued = queued > 0 ? demand->total - by_names : 0;
 
+    for (const struct waiter *waiter = waiters->items; waiter < waiters->items + waiters->count;
+         waiter++)
+        demand->pressing |=
+            waiter->lacking > 0 && (!waiter->job || !waiter->job->batch || waiter->width > 1);
     demand->needed = demand->total - forecast_patient_nodes(c, array, waiters);
     /* A VM with no name to take would serve nobody. */
     demand->needed = min_int(demand->needed, tally.serviceable);

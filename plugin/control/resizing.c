@@ -9,6 +9,12 @@
 #include "control/supply.h"
 #include "control/vm.h"
 
+enum {
+    FEWEST_SAVED = 4,
+};
+
+/* An order placed this soon after another was cut is taken for its replacement. */
+static const double replacement_window = 30;
 /* A change is decided only on a reading this young. */
 static const double reading_life = 5;
 static const double unwanted_grace = 3;
@@ -191,31 +197,62 @@ static void give_up_on_late_spot(struct controller *c, struct pool *pool)
     supply_refused(c, pool, VM_SPOT, true, "none came within SpotFallbackAfter");
 }
 
-/* Stopping ends the whole order, so it pays only when none of it is wanted. */
+static bool has_other_free_pool(const struct controller *c, const struct pool *pool,
+                                const int count[VM_KINDS])
+{
+    FOR_EACH_POOL (other, pool->array)
+        if (is_free(c, other) && !other->tripped
+            && supply_allowance(c, other, VM_DEDICATED, count[VM_DEDICATED]) == count[VM_DEDICATED]
+            && supply_allowance(c, other, VM_SPOT, count[VM_SPOT]) == count[VM_SPOT])
+            return true;
+    return false;
+}
+
+/* Stopping ends the whole order, and what is still wanted starts its boot anew. That pays when it
+ * is the smaller part and can be ordered again at once. No job is set back twice, and none that
+ * has a person waiting or keeps other VMs idle. */
+static bool pays_to_cut(const struct controller *c, const struct pool *pool,
+                        const int wanted[VM_KINDS], int saved)
+{
+    const struct array *array = pool->array;
+    bool replacement = array->cut_at > 0 && pool->work_since < array->cut_at + replacement_window;
+
+    return saved >= FEWEST_SAVED && saved >= both_kinds(wanted) && !array->demand.pressing
+           && !replacement && !has_in_use(pool, VM_SPOT) && has_other_free_pool(c, pool, wanted);
+}
+
 static void withdraw(struct controller *c, struct pool *pool)
 {
-    int *unwanted = pool->array->unwanted;
+    struct array *array = pool->array;
     int ordered[VM_KINDS];
+    int wanted[VM_KINDS];
     bool outstanding = false;
-    bool wanted = false;
 
     if (pool->work != WORK_GROWING || pool->stopped)
         return;
     for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
         ordered[kind] = pool_ordered(c, pool, kind);
-        wanted |= ordered[kind] > max_int(0, unwanted[kind]);
+        wanted[kind] = max_int(0, ordered[kind] - max_int(0, array->unwanted[kind]));
         outstanding |= pool->view.target[kind] > pool_size(pool, kind);
     }
-    if (wanted || !outstanding) {
+    bool in_part = both_kinds(wanted) > 0;
+    if (!outstanding
+        || (in_part && !pays_to_cut(c, pool, wanted, both_kinds(ordered) - both_kinds(wanted)))) {
         pool->unwanted_since = 0;
         return;
     }
     for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
-        unwanted[kind] -= ordered[kind];
+        array->unwanted[kind] -= ordered[kind];
     if (pool->unwanted_since == 0)
         pool->unwanted_since = c->now;
-    if (may_stop(c, pool, WORK_GROWING) && c->now >= pool->unwanted_since + unwanted_grace)
-        stop(c, pool, "nobody needs the VMs that are still on order");
+    if (!may_stop(c, pool, WORK_GROWING) || c->now < pool->unwanted_since + unwanted_grace
+        || !up_to_date(c, pool))
+        return;
+    stop(c, pool,
+         in_part ? "most of the order is not needed any more; the rest will be ordered again"
+                 : "nobody needs the VMs that are still on order");
+    if (in_part)
+        array->cut_at = c->now;
 }
 
 static void find_addressed_vms(struct controller *c, struct array *array)

@@ -205,6 +205,7 @@ struct demand {
     int total;
     int needed;
     int oldest_job_nodes;
+    bool pressing; /* srun, salloc, an administrator or a multi-node job waits for a VM */
     int succeeded;
     int failed;
 };
@@ -271,7 +272,8 @@ struct array {
     int spot_arrivals;
     int preempted;
     struct gathering gathering;
-    bool pinched; /* a job was handed back: no more names than VMs until those grow */
+    double cut_at; /* when an order that was still wanted in part was last stopped */
+    bool pinched;  /* a job was handed back: no more names than VMs until those grow */
     int pinched_at;
     double deadlocked_since;
     double noted_at;
