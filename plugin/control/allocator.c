@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "base/text.h"
 #include "control/adoption.h"
 #include "control/emit.h"
 #include "control/jobs.h"
 #include "control/names.h"
+#include "control/pools.h"
 #include "control/supply.h"
 #include "control/vm.h"
 
@@ -38,9 +40,9 @@ struct market {
     size_t count;
     size_t next[SOURCE_NONE];
     int left[SOURCE_NONE];
-    int coming;   /* booting, on order or about to be */
-    int eventual; /* all of these together, before any was taken */
-    int unserved; /* names that must wait for a busy VM */
+    struct heap coming; /* booting, on order or about to be; by the time of the order */
+    int eventual;       /* all of these together, before any was taken */
+    int unserved;       /* names that must wait for a busy VM */
     bool overdue;
 };
 
@@ -111,6 +113,16 @@ static void set_aside_held_vms(struct controller *c, const struct array *array,
     }
 }
 
+static void expect(struct controller *c, struct market *market, int count, double ordered_at)
+{
+    if (heap_reserve(&market->coming, market->coming.count + (size_t)count) < 0) {
+        c->out_of_memory = true;
+        return;
+    }
+    for (; count > 0; count--)
+        heap_push(&market->coming, ordered_at, 0);
+}
+
 static void open_market(struct controller *c, struct array *array, struct market *market)
 {
     market->offers = step_space(c, (size_t)both_kinds(array->stock.owned), sizeof(struct offer));
@@ -125,16 +137,20 @@ static void open_market(struct controller *c, struct array *array, struct market
             market->offers[market->count++] = (struct offer){vm, source};
             market->left[source]++;
         } else if (vm_in_service(vm) && !vm->name && vm_silent_for(c, vm) < wait_before_retiring) {
-            market->coming++;
+            expect(c, market, 1, vm->ordered_at);
         }
     }
     qsort(market->offers, market->count, sizeof *market->offers, by_preference);
     for (int source = 1; source < SOURCE_NONE; source++)
         market->next[source] = market->next[source - 1] + (size_t)market->left[source - 1];
-    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++)
-        if (!supply_blocked(c, array, kind))
-            market->coming += array->stock.ordered[kind] + array->want[kind];
-    market->eventual = market->coming + (int)market->count;
+    for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
+        if (supply_blocked(c, array, kind))
+            continue;
+        FOR_EACH_POOL (pool, array)
+            expect(c, market, pool_ordered(c, pool, kind), pool->work_since);
+        expect(c, market, array->want[kind], c->now);
+    }
+    market->eventual = (int)(market->coming.count + market->count);
 }
 
 static struct vm *take(struct market *market, enum source source)
@@ -168,17 +184,31 @@ static int reserve(struct controller *c, struct market *market, enum source sour
     return count;
 }
 
+/* Take `needed` of the VMs to come, and up to `useful` if they come no later. Gives how many. */
+static int take_coming(struct market *market, int needed, int useful)
+{
+    double last = 0;
+    int taken = 0;
+
+    for (; taken < useful && market->coming.count > 0; taken++) {
+        if (taken >= needed && heap_least(&market->coming) > last)
+            break;
+        last = heap_pop(&market->coming).key;
+    }
+    return taken;
+}
+
 static void wait_for(struct controller *c, struct market *market, struct waiter *waiter, int count,
                      const struct name *needy)
 {
     int at_hand =
         market->left[SOURCE_SPARE] + market->left[SOURCE_FREEING] + market->left[SOURCE_IDLE];
 
-    /* A job that must wait for a boot anyway leaves the warm VMs to the jobs behind it. */
+    /* A job that must wait for a boot anyway leaves the warm VMs to the jobs behind it, as far
+     * as the order that it waits for can replace them. */
     if (count > at_hand) {
-        int ordered = min_int(count, market->coming);
+        int ordered = take_coming(market, count - at_hand, count);
 
-        market->coming -= ordered;
         count -= ordered;
         if (ordered > 0)
             waiter->prospect = PROSPECT_NEW;
@@ -267,4 +297,5 @@ void allocator_serve(struct controller *c, struct array *array, struct waiters *
     }
     keep_from_refilling(c, array, &market);
     free(market.offers);
+    heap_free(&market.coming);
 }
