@@ -159,9 +159,9 @@ standard input. None of these changes anything.
 	those of the *stock* policy, which buys a new VM for each resumed name. It
 	needs no daemon, Slurm or cloud, and reads a configuration only with *-c*.
 
-_WORKLOAD_ is a log in the Standard Workload Format, the output of *sacct
---parsable2*, or CSV with the columns id, name, user, submit, runtime, nodes and
-after. It may be gzipped, and *-* is standard input. The options override the
+_WORKLOAD_ is a log in the Standard Workload Format, the output of
+*sacct --parsable2*, or CSV with the columns id, name, user, submit, runtime,
+nodes and after. It may be gzipped, and *-* is standard input. The options override the
 configuration, and here a _DURATION_ may be plain seconds.
 
 *--policy* *stock*|*warmpool*
