@@ -13,10 +13,11 @@ _warmpool_options() {
     grep -E '^(Usage:| +or:| +-)' <<<"$1" | grep -oE -- '--[a-z][a-z-]*' | sort -u
 }
 
-# The placeholder that follows an option, such as ARRAY; nothing if it takes no value.
+# The placeholder that follows an option, such as ARRAY or a|b; nothing if it takes no value.
 _warmpool_value_of() {
     [[ $2 =~ ^-[a-z-]+$ ]] || return 0
-    sed -nE "s/^ +(-[a-z], )?$2(, --[a-z-]+)? ([A-Z]+).*/\3/p" <<<"$1" | head -n 1
+    sed -nE "s/^ +(-[a-z], )?$2(, --[a-z-]+)? ([A-Z]+|[a-z]+\|[a-z|]+).*/\3/p" <<<"$1" |
+        head -n 1
 }
 
 # _warmpool_ask KEY COMMAND...: that member of each object in a report. Only plain names are let

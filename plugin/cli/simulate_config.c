@@ -18,7 +18,8 @@ static struct config *make_cluster(const struct simulate_request *request,
                                    const struct array_config *site, struct error *err)
 {
     const char *name = site ? site->name : "sim";
-    size_t names = site ? site->name_count : DEFAULT_NAMES;
+    /* The stock policy has no cap but its names, so any beyond the cap would favour it. */
+    size_t names = site ? (size_t)site->max_count : DEFAULT_NAMES;
     size_t pools = site ? site->pool_count : DEFAULT_POOLS;
     struct config *config = NULL;
     struct buf text = {0};
@@ -98,8 +99,7 @@ static void take_array(struct config *config, struct config *site, int index,
     array->name_count = made.name_count;
     array->first_pool = made.first_pool;
     array->pool_count = made.pool_count;
-    if (request->names)
-        array->max_count = made.max_count;
+    array->max_count = made.max_count;
     if (request->formula && !sets_interval(site, index))
         array->formula_interval = made.formula_interval;
 }

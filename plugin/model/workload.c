@@ -159,6 +159,7 @@ const char *workload_skip_reason(enum workload_skip skip)
         [WORKLOAD_SKIP_UNFINISHED] = "not finished",
         [WORKLOAD_SKIP_REPEATED] = "listed before",
         [WORKLOAD_SKIP_COMMENTED_OUT] = "commented out",
+        [WORKLOAD_SKIP_TOTAL] = "the total of the rows above",
     };
 
     return reasons[skip];

@@ -28,18 +28,17 @@ enum mark {
     SOUND,
 };
 
-static uintptr_t find_id(const struct strmap *ids, char *id)
+/* pandas writes 7 as 7.0 in a column that has gaps. */
+static uintptr_t find_id(const struct strmap *ids, const char *id)
 {
     uintptr_t found = (uintptr_t)strmap_get(ids, id);
-    char *point = strrchr(id, '.');
+    int digits = (int)strspn(id, "0123456789");
+    char other[32];
 
-    /* pandas writes 7 as 7.0 in a column that has gaps. */
-    if (!found && point && text_equal(point, ".0")) {
-        *point = '\0';
-        found = (uintptr_t)strmap_get(ids, id);
-        *point = '.';
-    }
-    return found;
+    if (found || (id[digits] && !text_equal(id + digits, ".0"))
+        || !TEXT_FORMAT(other, "%.*s%s", digits, id, id[digits] ? "" : ".0"))
+        return found;
+    return (uintptr_t)strmap_get(ids, other);
 }
 
 static int link_job(struct linking *linking, size_t index, char *list)

@@ -1,5 +1,8 @@
 /* Workloads as CSV: id,name,user,submit,runtime,nodes,after. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #include "base/grow.h"
 #include "base/text.h"
@@ -23,11 +26,12 @@ static const char *const headings[COLUMN_COUNT] = {
 
 const struct sheet_layout csv_layout = {.headings = headings, .column_count = COLUMN_COUNT};
 
-/* A job may wait for one further down, so the lists are kept until every id is known. */
-struct references {
+struct csv {
     struct strmap ids; /* to the job's index plus one */
+    /* A job may wait for one further down, so each `after` is kept until every id is known. */
     char **lists;
     size_t list_capacity;
+    double runtime_so_far;
 };
 
 static const char *cell(const struct sheet *sheet, enum column column)
@@ -64,9 +68,9 @@ static int check_width(struct sheet *sheet)
 
     if (width > sheet->width)
         return reading_fail(sheet->reading,
-                            "the row has %zu fields and the header %zu; put a value that holds "
+                            "the header has %zu fields and the row %zu; put a value that holds "
                             "'%s' in double quotes",
-                            width, sheet->width, sheet->delimiter);
+                            sheet->width, width, sheet->delimiter);
     for (int column = 0; column < COLUMN_COUNT; column++)
         if (column != AFTER && sheet->places[column] >= (int)width)
             return reading_fail(sheet->reading, "the row has %zu of the header's %zu fields", width,
@@ -74,12 +78,12 @@ static int check_width(struct sheet *sheet)
     return 0;
 }
 
-static int note_id(struct sheet *sheet, struct references *references)
+static int note_id(struct sheet *sheet, struct csv *csv)
 {
     struct reading *reading = sheet->reading;
     const struct workload *workload = reading->workload;
     const char *id = cell(sheet, ID);
-    uintptr_t earlier = (uintptr_t)strmap_get(&references->ids, id);
+    uintptr_t earlier = (uintptr_t)strmap_get(&csv->ids, id);
 
     if (earlier) {
         char problem[64];
@@ -90,24 +94,32 @@ static int note_id(struct sheet *sheet, struct references *references)
     if (!*id)
         return 0;
     id = reading_keep(reading, id);
-    if (!id || strmap_put(&references->ids, id, (void *)(uintptr_t)(workload->count + 1)) < 0)
+    if (!id || strmap_put(&csv->ids, id, (void *)(uintptr_t)(workload->count + 1)) < 0)
         return error_no_memory(reading->err);
     return 0;
 }
 
-static int note_list(struct sheet *sheet, struct references *references)
+static int note_list(struct sheet *sheet, struct csv *csv)
 {
     struct reading *reading = sheet->reading;
     size_t job = reading->workload->count;
     const char *list = cell(sheet, AFTER);
 
-    if (GROW(references->lists, references->list_capacity, job + 1) < 0)
+    if (GROW(csv->lists, csv->list_capacity, job + 1) < 0)
         return error_no_memory(reading->err);
-    references->lists[job] = *list ? reading_keep(reading, list) : NULL;
-    return *list && !references->lists[job] ? -1 : 0;
+    csv->lists[job] = *list ? reading_keep(reading, list) : NULL;
+    return *list && !csv->lists[job] ? -1 : 0;
 }
 
-static int read_row(struct sheet *sheet, struct references *references)
+/* A spreadsheet's last row would otherwise double the work. */
+static bool is_total(const struct sheet *sheet, const struct csv *csv, double runtime)
+{
+    return strncasecmp(sheet_cell(sheet, 0), "total", strlen("total")) == 0
+           && sheet->reading->workload->count > 1 && !*cell(sheet, AFTER)
+           && fabs(runtime - csv->runtime_so_far) < 1;
+}
+
+static int read_row(struct sheet *sheet, struct csv *csv)
 {
     struct reading *reading = sheet->reading;
     struct workload_job job = {.name = cell(sheet, NAME), .nodes = 1};
@@ -119,23 +131,28 @@ static int read_row(struct sheet *sheet, struct references *references)
         || value_runtime(reading, "runtime", cell(sheet, RUNTIME), &job.runtime) < 0
         || (*nodes && value_count(reading, "nodes", nodes, &job.nodes) < 0))
         return -1;
+    if (is_total(sheet, csv, job.runtime)) {
+        reading_skip(reading, WORKLOAD_SKIP_TOTAL);
+        return 0;
+    }
+    csv->runtime_so_far += job.runtime;
     if (job.nodes == 0)
         return reading_refuse(reading, "nodes", nodes, "a job needs at least one");
-    if (note_id(sheet, references) < 0 || note_list(sheet, references) < 0)
+    if (note_id(sheet, csv) < 0 || note_list(sheet, csv) < 0)
         return -1;
     return reading_add_job(reading, job, cell(sheet, USER));
 }
 
 int csv_read(struct sheet *sheet)
 {
-    struct references references = {0};
+    struct csv csv = {0};
     int rc = check_header(sheet);
 
     while (rc == 0 && (rc = sheet_next_row(sheet)) > 0)
-        rc = read_row(sheet, &references);
-    if (rc == 0 && references.lists)
-        rc = after_link(sheet->reading, &references.ids, references.lists);
-    strmap_free(&references.ids);
-    free(references.lists);
+        rc = read_row(sheet, &csv);
+    if (rc == 0 && csv.lists)
+        rc = after_link(sheet->reading, &csv.ids, csv.lists);
+    strmap_free(&csv.ids);
+    free(csv.lists);
     return rc;
 }

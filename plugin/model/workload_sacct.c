@@ -1,7 +1,7 @@
 /* The output of `sacct --parsable2`, with whichever columns its header names. */
+#include <math.h>
 #include <string.h>
 
-#include "base/grow.h"
 #include "base/text.h"
 #include "model/workload_sheet.h"
 
@@ -154,8 +154,8 @@ static int line_up(struct sacct *sacct)
     sacct->wide_place = (int)sheet->width;
     if (sheet_row_width(sheet) == sheet->width)
         return 0;
-    return reading_fail(sheet->reading, "the row has %zu fields and the header %zu",
-                        sheet->cell_count, sheet->width);
+    return reading_fail(sheet->reading, "the header has %zu fields and the row %zu", sheet->width,
+                        sheet->cell_count);
 }
 
 /* Borrowed until the scratch buffer is next used. */
@@ -194,7 +194,16 @@ static bool is_unfinished(const struct sacct *sacct)
 
 static int read_time(struct sacct *sacct, enum column column, double *seconds)
 {
-    return value_time(sacct->sheet->reading, headings[column], cell(sacct, column), seconds);
+    const char *text = cell(sacct, column);
+
+    if (value_time(sacct->sheet->reading, headings[column], text, seconds) < 0)
+        return -1;
+    /* sacct counts whole seconds. */
+    if (!strchr(text, ':') && *seconds != floor(*seconds))
+        return reading_refuse(
+            sacct->sheet->reading, headings[column], text,
+            "that looks like a spreadsheet's count of days; use sacct's own file");
+    return 0;
 }
 
 /* A job that is held, or waits for another, asks for no node until it is eligible. */
