@@ -22,8 +22,10 @@ static bool is_swf_comment(const char *line)
 }
 
 /* Without --parsable2, sacct draws a rule under its header and cuts values to fit. */
-static bool is_rule(const char *line)
+static bool rule_follows(struct reading reading)
 {
+    reading_pass_line(&reading);
+    const char *line = reading.at;
     size_t length = strspn(line, "- ");
 
     return length == strcspn(line, "\r\n") && memmem(line, length, "-- --", strlen("-- --"));
@@ -61,7 +63,7 @@ static int read_any_format(struct sheet *sheet)
             continue;
         if (swf_is_row(reading->at))
             return swf_read(reading);
-        if (is_rule(reading->at))
+        if (rule_follows(*reading))
             return reading_fail(reading, "this is sacct's output without --parsable2; use: %s",
                                 SACCT_COMMAND);
         const struct sheet_layout *layout = layout_of_header(sheet);

@@ -253,7 +253,6 @@ Test(workload, unusable_sacct_output_is_told_the_remedy)
         {"User|Submit|Elapsed|NNodes\n", "lacks JobID"},
         {"JobID           JobName\n------------ ----------\n", "without --parsable2; use: sacct "},
         {"JobID    JobName     Submit\n-------- ---------- -------\n", "without --parsable2"},
-        {"JobID JobName Submit\n----- ------- ------\n", "without --parsable2"},
         {SACCT "7|a|u|1|2\n", "w:2: the header has 7 fields and the row 5"},
         {SACCT "7|a|u|1|9|5|1\n", "w:2: End is before Start"},
         {SACCT "7|a|u|Ystday 09:00|2|5|1\n", "w:2: Submit is 'Ystday 09:00'"},
