@@ -63,6 +63,8 @@ void handback_hopeless(struct controller *c, struct array *array, struct waiters
             hand_back(c, waiter, "no VM came in time");
         } else if (waiter->lacking > 0 && waiter->width > array->limit
                    && (waiter->wait >= shortage_grace || job_too_wide(c, waiter->job))) {
+            if (array->pinched)
+                free_held_vms(c, array, waiter);
             hand_back(c, waiter, array->limit_reason);
         }
     }
