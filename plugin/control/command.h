@@ -87,7 +87,10 @@ struct command {
             struct agent_order order;
         } agent;
         struct sample sample;
-        struct runtime runtime;
+        struct {
+            struct runtime learned; /* the reason has the stem of the job's name */
+            uint32_t user;
+        } runtime;
         struct {
             char subject[VM_ID_SIZE];
             bool trouble;

@@ -103,7 +103,7 @@ void demand_measure(struct controller *c, struct array *array, const struct wait
          waiter++)
         demand->pressing |=
             waiter->lacking > 0 && (!waiter->job || !waiter->job->batch || waiter->width > 1);
-    demand->needed = demand->total - forecast_patient_nodes(c, array, waiters);
+    demand->patient = forecast_patient_nodes(c, array, waiters);
     /* A VM with no name to take would serve nobody. */
-    demand->needed = min_int(demand->needed, tally.serviceable);
+    demand->needed = min_int(demand->total - demand->patient, tally.serviceable);
 }

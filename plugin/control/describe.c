@@ -146,6 +146,7 @@ static void fill_array_row(const struct array *array, struct array_row *row)
     row->prewarm_until = array->prewarm_until;
     row->spent_today = array->spent_today;
     row->over_budget = array->over_budget;
+    row->boot_seconds = array->boot_seconds;
     row->evaluated_at = array->targets.evaluated_at;
     /* So that a daemon that takes over evaluates the new formula at once too. */
     if (array->targets.changed)

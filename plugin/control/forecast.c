@@ -16,6 +16,8 @@ enum {
 
 /* Jobs of a kind differ, and a guess that is too short costs more than one that is too long. */
 static const double runtime_margin = 1.25;
+/* Of ResumeTimeout: a little less than that at which a job is handed back. */
+static const double longest_share_of_timeout = 0.7;
 /* From one job's end to the next one's start on the same VM. */
 static const double handover_seconds = 3;
 
@@ -40,7 +42,8 @@ struct forecast {
 struct work {
     int nodes;
     double seconds;  /* INFINITY if unknown */
-    double may_wait; /* before it must have a VM of its own on order; not above 0 if it must now */
+    double start_by; /* or it is handed back */
+    bool may_wait;
 };
 
 static double expected_runtime(const struct controller *c, const struct job_view *job)
@@ -61,14 +64,19 @@ static double time_left(const struct controller *c, const struct job_view *job)
     return elapsed < expected ? expected - elapsed : 2 * (elapsed - expected);
 }
 
-/* srun and salloc have somebody waiting, and a job that was sent back has waited enough. */
-static bool is_patient(const struct job_view *job)
+/* srun and salloc have somebody waiting, and a job that was sent back has waited enough. The limit
+ * is what bounds the cost of a wrong guess. */
+static bool may_wait(const struct forecast *forecast, const struct job_view *job)
 {
-    return job->batch && job->restarts == 0;
+    double limit = forecast->boot + forecast->array->config->patience;
+
+    return job->batch && job->restarts == 0 && forecast->c->wall < job->eligible + limit;
 }
 
-static void size_up_names(struct controller *c, const struct array *array)
+static void size_up_names(const struct forecast *forecast)
 {
+    struct controller *c = forecast->c;
+
     for (size_t i = 0; i < c->placed_count; i++) {
         const struct job_view *job = c->placed[i];
         double left = time_left(c, job);
@@ -76,10 +84,10 @@ static void size_up_names(struct controller *c, const struct array *array)
         for (size_t j = 0; j < job->names.count; j++) {
             struct name *name = &c->names[job->names.items[j]];
 
-            if (name->array != array)
+            if (name->array != forecast->array)
                 continue;
             name->step.busy_for = fmax(name->step.busy_for, left);
-            name->step.urgent |= !is_patient(job);
+            name->step.urgent |= !may_wait(forecast, job);
         }
     }
 }
@@ -167,14 +175,16 @@ static double next_arrival(const struct forecast *forecast)
 
 static void deal(struct forecast *forecast, const struct work *work)
 {
-    double latest = next_arrival(forecast) + forecast->array->config->patience;
+    double arrival = next_arrival(forecast);
+    double latest =
+        fmin(arrival + forecast->array->config->patience, fmax(arrival, work->start_by));
     double start = 0;
     int taken = 0;
 
     for (; taken < work->nodes && heap_least(&forecast->vms) <= latest; taken++) {
         struct heap_entry vm = heap_pop(&forecast->vms);
 
-        forecast->patient += vm.item == HAS_WORK && work->may_wait > 0;
+        forecast->patient += vm.item == HAS_WORK && work->may_wait;
         start = vm.key;
     }
     for (; taken < work->nodes && (forecast->ordered.count > 0 || forecast->room > 0); taken++) {
@@ -188,15 +198,9 @@ static void deal(struct forecast *forecast, const struct work *work)
         offer(forecast, start + work->seconds, HAS_WORK);
 }
 
-/* This is what bounds the cost of a wrong guess. */
-static double longest_wait(const struct forecast *forecast)
-{
-    return forecast->boot + forecast->array->config->patience;
-}
-
 static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
 {
-    struct work work = {.may_wait = longest_wait(forecast) - waiter->wait};
+    struct work work = {.start_by = INFINITY, .may_wait = waiter->job != NULL};
 
     for (size_t i = 0; i < waiter_name_count(waiter); i++) {
         struct name *name = waiter_name(forecast->c, waiter, i);
@@ -207,8 +211,11 @@ static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
         name->step.forecast = true;
         work.nodes++;
         work.seconds = fmax(work.seconds, waiter->job ? name->step.busy_for : INFINITY);
-        if (name->step.urgent || !waiter->job || waiter->share_of_timeout > 0.6)
-            work.may_wait = 0;
+        if (name->view->resume_timeout > 0)
+            work.start_by =
+                fmin(work.start_by,
+                     longest_share_of_timeout * name->view->resume_timeout - waiter->wait);
+        work.may_wait &= !name->step.urgent && work.start_by > 0;
     }
     deal(forecast, &work);
 }
@@ -238,17 +245,17 @@ static void deal_queue(struct forecast *forecast)
             continue;
         double share = share_of_node(forecast->array, job);
         double seconds = expected_runtime(c, job);
-        double may_wait = is_patient(job) ? longest_wait(forecast) - (c->wall - job->submitted) : 0;
+        bool patient = may_wait(forecast, job);
 
         for (int copy = 0; copy < job->copies && budget > 0; copy++, budget -= job->nodes) {
             if (filled == 0 || filled + share > 1.001) {
                 deal(forecast, &bundle);
-                bundle = (struct work){job->nodes, seconds, may_wait};
+                bundle = (struct work){job->nodes, seconds, INFINITY, patient};
                 filled = 0;
             }
             filled += share;
             bundle.seconds = fmax(bundle.seconds, seconds);
-            bundle.may_wait = fmin(bundle.may_wait, may_wait);
+            bundle.may_wait &= patient;
         }
     }
     deal(forecast, &bundle);
@@ -261,7 +268,7 @@ int forecast_patient_nodes(struct controller *c, struct array *array, const stru
     if (array->config->patience <= 0 || array->demand.total == array->demand.running)
         return 0;
     forecast.boot = boot_time(c, array);
-    size_up_names(c, array);
+    size_up_names(&forecast);
     block_held_vms(c, waiters);
     if (take_stock(&forecast) < 0) {
         c->out_of_memory = true;

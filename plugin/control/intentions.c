@@ -45,7 +45,8 @@ static int tell_orders(struct speech *speech)
             continue;
         speech->subject = pool->id;
         if (pool->stopped || pool->unwanted_since > 0)
-            speech_say(speech, "withdraw", "Nobody needs the VMs that are still on order.");
+            speech_say(speech, "withdraw",
+                       "Nobody needs the VMs that are still on order, or most of them.");
         else
             speech_say(speech, "wait", "An order for %s was placed %s ago.",
                        speech_count(ordered, "VM").text,

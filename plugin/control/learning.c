@@ -1,10 +1,8 @@
 #include "control/learning.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/grow.h"
-#include "base/ids.h"
+#include "base/text.h"
 #include "control/emit.h"
 #include "control/job_kind.h"
 
@@ -19,10 +17,15 @@ static void learn(struct controller *c, const struct job_view *job)
     if (job->kind == 0 || job->started <= 0 || seconds < 0)
         return;
     const struct runtime *runtime = runtimes_add(&c->runtimes, job->kind, seconds, c->wall);
-    if (runtime)
-        emit(c, COMMAND_RECORD_RUNTIME, &c->arrays[job->array], "")->runtime = *runtime;
-    else
+    if (!runtime) {
         c->out_of_memory = true;
+        return;
+    }
+    char stem[JOB_NAME_SIZE];
+    text_copy(stem, job_name_stem(job->name) + 1, job->name);
+    struct command *command = emit(c, COMMAND_RECORD_RUNTIME, &c->arrays[job->array], stem);
+    command->runtime.learned = *runtime;
+    command->runtime.user = job->user;
 }
 
 void learning_watch_jobs(struct controller *c)
@@ -62,7 +65,8 @@ void learning_note_arrival(const struct controller *c, const struct vm *vm)
 int controller_restore_runtime(struct controller *c, const struct runtime *runtime,
                                struct error *err)
 {
-    if (runtime->kind == 0 || !isfinite(runtime->seconds) || runtime->seconds < 0)
+    if (runtime->kind == 0 || !isfinite(runtime->seconds) || runtime->seconds < 0
+        || runtime->runs < 1)
         return 0;
     return runtimes_put(&c->runtimes, runtime) ? 0 : error_no_memory(err);
 }

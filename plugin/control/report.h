@@ -79,6 +79,7 @@ struct array_row {
     double prewarm_until;
     double spent_today; /* since midnight UTC, at the array's prices */
     bool over_budget;
+    double boot_seconds; /* from an order to a usable VM, as learned; 0 before the first */
     double evaluated_at; /* the last scheduled evaluation, or 0 */
     char formula_error[REASON_SIZE];
     char problem[REASON_SIZE]; /* why it cannot have the VMs it wants */

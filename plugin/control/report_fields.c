@@ -41,6 +41,7 @@ static const struct field array_fields[] = {
     {FIELD(prewarm_until, FIELD_TIME)},
     {FIELD(spent_today, FIELD_REAL)},
     {FIELD(over_budget, FIELD_BOOL)},
+    {FIELD(boot_seconds, FIELD_REAL)},
     {FIELD(evaluated_at, FIELD_TIME)},
     {FIELD(formula_error, FIELD_TEXT)},
     {FIELD(problem, FIELD_TEXT)},

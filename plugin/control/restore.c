@@ -22,6 +22,7 @@ static void restore_array(struct controller *c, const struct array_row *row, dou
     array->spent_day = limits_day(saved_at);
     array->spent_today = row->spent_today;
     array->over_budget = row->over_budget;
+    array->boot_seconds = fmin(fmax(0, row->boot_seconds), array->config->boot_timeout);
     if (row->evaluated_at <= 0)
         return;
     for (int kind = 0; kind < VM_KINDS; kind++)

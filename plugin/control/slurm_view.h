@@ -85,6 +85,7 @@ struct job_view {
     long memory_mb; /* on each node */
     /* Calendar times. `ends` is by its time limit, until it has ended. */
     double submitted;
+    double eligible; /* since when it could have started */
     double started;
     double ends;
     uint64_t kind;            /* from job_kind */

@@ -89,6 +89,10 @@ struct phrase speech_prospect(const struct name *name)
         TEXT_FORMAT(phrase.text,
                     "It gets a new VM (%d booting, %d on order), or one that comes free sooner.",
                     array->stock.booting, both_kinds(array->stock.ordered));
+    else if (name->step.prospect == PROSPECT_BUSY && array->demand.patient > 0)
+        TEXT_COPY(
+            phrase.text,
+            "It gets the next VM whose jobs end, or a new one if that takes longer than expected.");
     else if (name->step.prospect == PROSPECT_BUSY)
         TEXT_COPY(phrase.text,
                   "It gets the next VM whose jobs end, since no more can be bought now.");

@@ -24,6 +24,12 @@ static void explain_supply(const struct speech *speech)
     const struct array *array = speech->array;
 
     RULE("%s", speech_targets(array).text);
+    if (array->demand.patient > 0)
+        RULE(
+            "Work for %s more is expected to get a VM that comes free, at most Patience (%s) later "
+            "than a new one, so none is bought for it.",
+            speech_count(array->demand.patient, "node").text,
+            speech_span(array->config->patience).text);
     if (both_kinds(array->want) > 0)
         NEXT("The array wants %s more. %s", speech_count(both_kinds(array->want), "VM").text,
              speech_purchase(speech->c, array).text);

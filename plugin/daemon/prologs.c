@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "base/ids.h"
 #include "base/text.h"
 
 enum {
@@ -143,41 +144,29 @@ static bool awaits_names(const struct prolog *prolog, const struct slurm_view *v
     return starting;
 }
 
-static int compare_ids(const void *left, const void *right)
+/* False when memory runs out. */
+static bool list_waiting_jobs(const struct job_list *jobs, struct id_set *ids)
 {
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-
-    return (a > b) - (a < b);
-}
-
-/* Sorted, for the caller to free; NULL when memory runs out. */
-static uint32_t *list_waiting_jobs(const struct job_list *jobs, size_t *count)
-{
-    uint32_t *ids = malloc((jobs->count + 1) * sizeof *ids);
-
-    if (!ids)
-        return NULL;
     for (size_t i = 0; i < jobs->count; i++)
-        if (jobs->items[i].phase == PHASE_WAITING)
-            ids[(*count)++] = jobs->items[i].id;
-    qsort(ids, *count, sizeof *ids, compare_ids);
-    return ids;
+        if (jobs->items[i].phase == PHASE_WAITING && id_set_add(ids, jobs->items[i].id) < 0)
+            return false;
+    id_set_sort(ids);
+    return true;
 }
 
 void prologs_check(struct prologs *prologs)
 {
     const struct slurm_reading *slurm = &prologs->daemon->slurm;
     const struct slurm_view *view = &slurm->view;
-    size_t count = 0;
+    struct id_set waiting = {0};
 
     if (prologs->count == 0 || !slurm->valid)
         return;
-    uint32_t *waiting = list_waiting_jobs(&view->jobs, &count);
+    bool listed = list_waiting_jobs(&view->jobs, &waiting);
     for (struct prolog *prolog = LIST_FIRST(&prologs->list), *next; prolog; prolog = next) {
         /* Another job may share its names, so they alone do not show that it was requeued. */
-        bool job_left = waiting && view->jobs_at > prolog->since
-                        && !bsearch(&prolog->job, waiting, count, sizeof *waiting, compare_ids);
+        bool job_left =
+            listed && view->jobs_at > prolog->since && !id_set_has(&waiting, prolog->job);
 
         next = LIST_NEXT(prolog, link);
         if (job_left || (view->names_at > prolog->since && !awaits_names(prolog, view))) {
@@ -185,7 +174,7 @@ void prologs_check(struct prologs *prologs)
             drop(prolog);
         }
     }
-    free(waiting);
+    id_set_free(&waiting);
 }
 
 bool prologs_waiting(const struct prologs *prologs)

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "store/events.h"
+#include "store/runtimes.h"
 #include "wire/report_json.h"
 
 /* Work on the report is paced by its cost, which grows with the cluster. */
@@ -61,6 +62,20 @@ static int restore_samples(struct records *records, size_t array, struct error *
     return rc;
 }
 
+static int restore_runtimes(struct records *records, struct error *err)
+{
+    struct runtime *runtimes = NULL;
+    size_t count = 0;
+    int rc = 0;
+
+    if (store_load_runtimes(records->store, &runtimes, &count, err) < 0)
+        note_store_failure(records, err);
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = controller_restore_runtime(records->daemon->controller, &runtimes[i], err);
+    free(runtimes);
+    return rc;
+}
+
 static int restore(struct records *records, struct error *err)
 {
     struct daemon *daemon = records->daemon;
@@ -72,6 +87,8 @@ static int restore(struct records *records, struct error *err)
     report_clear(&report);
     for (size_t i = 0; rc == 0 && i < daemon->config->array_count; i++)
         rc = restore_samples(records, i, err);
+    if (rc == 0)
+        rc = restore_runtimes(records, err);
     log_store_notice(records);
     return rc;
 }
@@ -250,6 +267,7 @@ static void record(struct records *records, const struct command *command)
 void records_keep(struct records *records, const struct plan *plan)
 {
     bool removing = false;
+    struct error err;
 
     for (size_t i = 0; i < plan->command_count;) {
         const struct command *command = &plan->commands[i];
@@ -263,6 +281,8 @@ void records_keep(struct records *records, const struct plan *plan)
         }
     }
     save_events(records);
+    if (store_save_runtimes(records->store, plan->commands, plan->command_count, &err) < 0)
+        note_store_failure(records, &err);
     records->unsaved |= plan->report_changed;
     double pause = fmin(longest_save_interval,
                         fmax(shortest_save_interval, pause_per_cost * records->save_cost));

@@ -35,6 +35,7 @@ static struct job_view view_job(const struct mini_job *job)
         .nodes = request->nodes,
         .cpus = request->cpus,
         .submitted = job->submitted_stamp,
+        .eligible = job->submitted_stamp,
         .started = queued ? 0 : job->started_stamp,
         .ends = queued ? 0 : job->started_stamp + request->time_limit,
         .kind = job->kind,

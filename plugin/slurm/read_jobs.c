@@ -7,7 +7,9 @@
 #include <time.h>
 
 #include "base/grow.h"
+#include "base/ids.h"
 #include "base/text.h"
+#include "control/job_kind.h"
 #include "slurm/job_text.h"
 
 /* A requeued job whose begin time is no further off is sitting out Slurm's requeue delay. */
@@ -18,8 +20,7 @@ struct listing {
     time_t now;
     struct job_list *jobs;
     size_t capacity;
-    uint32_t *started_tasks; /* the array's id for each of its tasks that has nodes; sorted */
-    size_t started_task_count;
+    struct id_set started_tasks; /* the array's id for each of its tasks that has nodes */
 };
 
 static enum job_phase phase_of(const slurm_job_info_t *info)
@@ -77,8 +78,11 @@ void slurm_job_basics(const slurm_job_info_t *info, time_t now, struct job_view 
         .restarts = info->restart_cnt,
         .copies = 1,
         .submitted = (double)info->submit_time,
+        .eligible = (double)(info->eligible_time > info->submit_time ? info->eligible_time
+                                                                     : info->submit_time),
         .started = (double)info->start_time,
         .ends = (double)info->end_time,
+        .kind = job_kind(info->user_id, info->name, info->comment),
         .note = note[0] != '\0' ? strmap_hash(note) : 0,
     };
     job->deferred = job->phase == PHASE_QUEUED && info->eligible_time > now;
@@ -157,35 +161,13 @@ static const struct partition_share *choose_array(const struct slurm_session *se
     return NULL;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-
-    return (a > b) - (a < b);
-}
-
-static long count_started_tasks(const struct listing *listing, uint32_t array_job)
-{
-    const uint32_t *first = listing->started_tasks;
-    const uint32_t *end = first + listing->started_task_count;
-    const uint32_t *low =
-        bsearch(&array_job, first, listing->started_task_count, sizeof *first, compare_ids);
-    const uint32_t *high = low;
-
-    while (low && low > first && low[-1] == array_job)
-        low--;
-    while (high && high < end && *high == array_job)
-        high++;
-    return low ? high - low : 0;
-}
-
 static int count_copies(const struct listing *listing, const slurm_job_info_t *info)
 {
     long copies = info->array_task_str ? job_text_count_tasks(info->array_task_str) : 1;
 
     if (info->array_task_str && info->array_max_tasks > 0 && info->array_max_tasks != NO_VAL) {
-        long room = (long)info->array_max_tasks - count_started_tasks(listing, info->array_job_id);
+        long room = (long)info->array_max_tasks
+                    - (long)id_set_count(&listing->started_tasks, info->array_job_id);
 
         copies = room < copies ? room : copies;
     }
@@ -271,8 +253,10 @@ static int add_job(struct listing *listing, const slurm_job_info_t *info)
 
 static int by_group(const void *left, const void *right)
 {
-    return compare_ids(&(*(struct job_view *const *)left)->group,
-                       &(*(struct job_view *const *)right)->group);
+    uint32_t a = (*(struct job_view *const *)left)->group;
+    uint32_t b = (*(struct job_view *const *)right)->group;
+
+    return (a > b) - (a < b);
 }
 
 /* The parts of a heterogeneous job start together or not at all. */
@@ -316,21 +300,18 @@ static int convert(struct slurm_session *session, const job_info_msg_t *message,
     struct listing listing = {.session = session, .now = time(NULL), .jobs = jobs};
     int rc = 0;
 
-    listing.started_tasks = calloc((size_t)message->record_count + 1, sizeof(uint32_t));
-    if (!listing.started_tasks)
-        return -1;
-    for (size_t i = 0; i < message->record_count; i++) {
+    for (size_t i = 0; rc == 0 && i < message->record_count; i++) {
         const slurm_job_info_t *info = &message->job_array[i];
         enum job_phase phase = phase_of(info);
 
         if (info->array_job_id != 0 && (phase == PHASE_WAITING || phase == PHASE_STARTED))
-            listing.started_tasks[listing.started_task_count++] = info->array_job_id;
+            rc = id_set_add(&listing.started_tasks, info->array_job_id);
     }
-    qsort(listing.started_tasks, listing.started_task_count, sizeof(uint32_t), compare_ids);
+    id_set_sort(&listing.started_tasks);
     for (size_t i = 0; rc == 0 && session->config->array_count > 0 && i < message->record_count;
          i++)
         rc = add_job(&listing, &message->job_array[i]);
-    free(listing.started_tasks);
+    id_set_free(&listing.started_tasks);
     return rc < 0 ? -1 : join_groups(jobs);
 }
 

@@ -3,6 +3,7 @@ libstore_a_SOURCES = \
 	plugin/store/events.c plugin/store/events.h plugin/store/file.c plugin/store/history.c \
 	plugin/store/ledger.c plugin/store/private.h plugin/store/usage.c \
 	plugin/store/accounts.c plugin/store/accounts.h \
+	plugin/store/runtimes.c plugin/store/runtimes.h \
 	plugin/store/rows.c plugin/store/rows.h plugin/store/schema.c plugin/store/snapshot.c \
 	plugin/store/sql.c plugin/store/store.c plugin/store/store.h
 

@@ -18,7 +18,7 @@ static const char *const steps[] = {
     " scheduled_target_dedicated INTEGER, scheduled_target_spot INTEGER,"
     " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
     " stand_ins INTEGER, paused INTEGER, prewarm INTEGER, prewarm_until REAL, spent_today REAL,"
-    " over_budget INTEGER, evaluated_at REAL, formula_error TEXT, problem TEXT);"
+    " over_budget INTEGER, boot_seconds REAL, evaluated_at REAL, formula_error TEXT, problem TEXT);"
 
     "CREATE TABLE pools (position INTEGER PRIMARY KEY, id TEXT, array TEXT, state TEXT,"
     " vms_dedicated INTEGER, vms_spot INTEGER, ordered_dedicated INTEGER, ordered_spot INTEGER,"
@@ -40,6 +40,9 @@ static const char *const steps[] = {
     "CREATE TABLE jobs (id INTEGER, began REAL, ended REAL, uid INTEGER, name TEXT, nodes TEXT,"
     " cpus INTEGER, UNIQUE (id, began));"
     "CREATE INDEX jobs_ended ON jobs (ended);"
+
+    "CREATE TABLE runtimes (kind INTEGER UNIQUE, uid INTEGER, name TEXT, seconds REAL,"
+    " runs INTEGER, seen_at REAL);"
 
     "CREATE TABLE samples (time REAL, array TEXT, active_tasks REAL, running_tasks REAL,"
     " pending_tasks REAL, succeeded_tasks REAL, failed_tasks REAL, cpu_percent REAL,"

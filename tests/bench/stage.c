@@ -5,6 +5,7 @@
 #include "base/rng.h"
 #include "base/text.h"
 #include "bench.h"
+#include "control/job_kind.h"
 
 enum {
     NODE_CPUS = 16,
@@ -60,8 +61,9 @@ static struct job_view new_job(struct stage *s)
     job.cpus = rng_between(&s->rng, 1, NODE_CPUS);
     job.memory_mb = 100L * rng_between(&s->rng, 1, NODE_MEMORY_MB / 100);
     job.exclusive = rng_chance(&s->rng, 0.1);
-    job.submitted = s->now;
+    job.submitted = job.eligible = s->now;
     TEXT_FORMAT(job.name, "nf-%s_(sample_%u)", steps[rng_between(&s->rng, 0, 6)], job.id);
+    job.kind = job_kind(job.user, job.name, NULL);
     return job;
 }
 

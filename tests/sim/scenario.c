@@ -128,8 +128,8 @@ static void draw_array(struct scenario *scenario, struct rng *rng, int index)
         buf_puts(text, "    slurm.hpc = true\n");
     buf_printf(text, "    WarmPool.IdleTime = %ds\n", rng_between(rng, 0, 40));
     buf_printf(text, "    WarmPool.BootTimeout = %ds\n", 2 * boot + rng_between(rng, 20, 60));
-    if (rng_chance(rng, 0.2))
-        buf_printf(text, "    WarmPool.Patience = %ds\n", rng_between(rng, 5, 30));
+    if (rng_chance(rng, 0.3))
+        buf_printf(text, "    WarmPool.Patience = %ds\n", rng_between(rng, 5, 120));
     if (spot)
         buf_puts(text, "    Interruptible = true\n");
     if (spot && rng_chance(rng, 0.5)) {
@@ -205,6 +205,8 @@ static struct job_request draw_job(const struct scenario *scenario, struct rng *
     job.requeue = job.batch && rng_chance(rng, 0.55);
     job.runtime = rng_chance(rng, 0.5) ? draw(rng, 0.5, 10) : draw(rng, 10, 150);
     job.time_limit = job.runtime * draw(rng, 1, 3);
+    /* Runtimes are learned by name, and some of these names mislead. */
+    job.name = job.exclusive || job.runtime < 10 ? "quick" : "slow";
     if (rng_chance(rng, 0.06))
         job.required = (int)array->first_name + rng_between(rng, 0, names - 1);
     else if (job.nodes < names && rng_chance(rng, 0.06))
