@@ -18,6 +18,10 @@ enum {
 static const double runtime_margin = 1.25;
 /* Of ResumeTimeout: a little less than that at which a job is handed back. */
 static const double longest_share_of_timeout = 0.7;
+/* Of a boot: about as long as an order locks its pool. */
+static const double locked_share = 0.5;
+/* To gather an order and place it. */
+static const double ordering_seconds = 4;
 /* From one job's end to the next one's start on the same VM. */
 static const double handover_seconds = 3;
 
@@ -34,8 +38,11 @@ struct forecast {
     struct heap vms; /* by when each is free; without those that will not be, as far as we know */
     struct heap ordered; /* by arrival: those that cost nothing yet, and so are used last */
     double boot;
+    double lock; /* until a pool could take another order, if one were placed now */
     int patient;
-    int room; /* for VMs that are neither owned nor ordered */
+    int outlasting; /* of those, the nodes that can wait out the lock */
+    bool late;      /* a job will be handed back */
+    int room;       /* for VMs that are neither owned nor ordered */
 };
 
 /* Nodes that one job, or several that share them, will hold. */
@@ -43,7 +50,7 @@ struct work {
     int nodes;
     double seconds;  /* INFINITY if unknown */
     double start_by; /* or it is handed back */
-    bool may_wait;
+    double order_by;
 };
 
 static double expected_runtime(const struct controller *c, const struct job_view *job)
@@ -64,19 +71,22 @@ static double time_left(const struct controller *c, const struct job_view *job)
     return elapsed < expected ? expected - elapsed : 2 * (elapsed - expected);
 }
 
-/* srun and salloc have somebody waiting, and a job that was sent back has waited enough. The limit
- * is what bounds the cost of a wrong guess. */
-static bool may_wait(const struct forecast *forecast, const struct job_view *job)
+/* When a VM must be ordered for the job whatever the forecast, which is what bounds the cost of a
+ * wrong guess. srun and salloc have somebody waiting, and a job that was sent back has waited
+ * enough. */
+static double order_deadline(const struct forecast *forecast, const struct job_view *job)
 {
-    double limit = forecast->boot + forecast->array->config->patience;
+    double limit = forecast->boot + forecast->array->config->patience - ordering_seconds;
 
-    return job->batch && job->restarts == 0 && forecast->c->wall < job->eligible + limit;
+    return job->batch && job->restarts == 0 ? job->eligible + limit - forecast->c->wall : 0;
 }
 
 static void size_up_names(const struct forecast *forecast)
 {
     struct controller *c = forecast->c;
 
+    FOR_EACH_NAME (name, forecast->array)
+        name->step.order_by = name->step.job_waiting ? INFINITY : 0;
     for (size_t i = 0; i < c->placed_count; i++) {
         const struct job_view *job = c->placed[i];
         double left = time_left(c, job);
@@ -87,7 +97,7 @@ static void size_up_names(const struct forecast *forecast)
             if (name->array != forecast->array)
                 continue;
             name->step.busy_for = fmax(name->step.busy_for, left);
-            name->step.urgent |= !may_wait(forecast, job);
+            name->step.order_by = fmin(name->step.order_by, order_deadline(forecast, job));
         }
     }
 }
@@ -184,7 +194,8 @@ static void deal(struct forecast *forecast, const struct work *work)
     for (; taken < work->nodes && heap_least(&forecast->vms) <= latest; taken++) {
         struct heap_entry vm = heap_pop(&forecast->vms);
 
-        forecast->patient += vm.item == HAS_WORK && work->may_wait;
+        forecast->patient += vm.item == HAS_WORK && work->order_by > 0;
+        forecast->outlasting += vm.item == HAS_WORK && work->order_by > forecast->lock;
         start = vm.key;
     }
     for (; taken < work->nodes && (forecast->ordered.count > 0 || forecast->room > 0); taken++) {
@@ -194,13 +205,14 @@ static void deal(struct forecast *forecast, const struct work *work)
         else
             forecast->room--;
     }
+    forecast->late |= start > work->start_by;
     for (int i = 0; i < taken; i++)
         offer(forecast, start + work->seconds, HAS_WORK);
 }
 
 static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
 {
-    struct work work = {.start_by = INFINITY, .may_wait = waiter->job != NULL};
+    struct work work = {.start_by = INFINITY, .order_by = INFINITY};
 
     for (size_t i = 0; i < waiter_name_count(waiter); i++) {
         struct name *name = waiter_name(forecast->c, waiter, i);
@@ -215,7 +227,7 @@ static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
             work.start_by =
                 fmin(work.start_by,
                      longest_share_of_timeout * name->view->resume_timeout - waiter->wait);
-        work.may_wait &= !name->step.urgent && work.start_by > 0;
+        work.order_by = fmin(work.order_by, fmin(name->step.order_by, work.start_by));
     }
     deal(forecast, &work);
 }
@@ -245,42 +257,79 @@ static void deal_queue(struct forecast *forecast)
             continue;
         double share = share_of_node(forecast->array, job);
         double seconds = expected_runtime(c, job);
-        bool patient = may_wait(forecast, job);
+        double order_by = order_deadline(forecast, job);
 
         for (int copy = 0; copy < job->copies && budget > 0; copy++, budget -= job->nodes) {
             if (filled == 0 || filled + share > 1.001) {
                 deal(forecast, &bundle);
-                bundle = (struct work){job->nodes, seconds, INFINITY, patient};
+                bundle = (struct work){job->nodes, seconds, INFINITY, order_by};
                 filled = 0;
             }
             filled += share;
             bundle.seconds = fmax(bundle.seconds, seconds);
-            bundle.may_wait &= patient;
+            bundle.order_by = fmin(bundle.order_by, order_by);
         }
     }
     deal(forecast, &bundle);
 }
 
+/* Sets the lock, and gives how many pools are free now. */
+static int survey_pools(struct forecast *forecast)
+{
+    double locked_for = locked_share * forecast->boot;
+    int free_pools = 0;
+
+    forecast->lock = locked_for;
+    FOR_EACH_POOL (pool, forecast->array) {
+        if (pool->retired || pool->off_limits)
+            continue;
+        if (pool->work == WORK_NONE)
+            free_pools++;
+        else
+            forecast->lock =
+                fmin(forecast->lock, fmax(0, pool->work_since + locked_for - forecast->c->now));
+    }
+    return free_pools;
+}
+
+static void deal_all(struct forecast *forecast, const struct waiters *waiters)
+{
+    int queued = forecast->array->demand.queued;
+
+    for (size_t i = 0; i < waiters->count; i++)
+        deal_waiter(forecast, &waiters->items[i]);
+    if (queued == 0)
+        return;
+    /* Bundling is cruder than the packing that counted the queue. */
+    int most_patient = forecast->patient + queued;
+    int most_outlasting = forecast->outlasting + queued;
+    deal_queue(forecast);
+    forecast->patient = min_int(forecast->patient, most_patient);
+    forecast->outlasting = min_int(forecast->outlasting, most_outlasting);
+}
+
 int forecast_patient_nodes(struct controller *c, struct array *array, const struct waiters *waiters)
 {
     struct forecast forecast = {.c = c, .array = array};
+    int have = both_kinds(array->stock.owned) + both_kinds(array->stock.ordered);
 
     if (array->config->patience <= 0 || array->demand.total == array->demand.running)
         return 0;
     forecast.boot = boot_time(c, array);
+    int free_pools = survey_pools(&forecast);
     size_up_names(&forecast);
     block_held_vms(c, waiters);
-    if (take_stock(&forecast) < 0) {
+    if (take_stock(&forecast) == 0)
+        deal_all(&forecast, waiters);
+    else
         c->out_of_memory = true;
-    } else {
-        for (size_t i = 0; i < waiters->count; i++)
-            deal_waiter(&forecast, &waiters->items[i]);
-        int waiting = forecast.patient;
-        if (array->demand.queued > 0)
-            deal_queue(&forecast);
-        forecast.patient = min_int(forecast.patient, waiting + array->demand.queued);
-    }
     heap_free(&forecast.vms);
     heap_free(&forecast.ordered);
-    return forecast.patient;
+
+    /* Younger jobs will then be ahead of it, and take the VMs that were bought for it. */
+    if (forecast.late)
+        return 0;
+    /* The order that takes the last free pool must cover all that cannot wait for the next. */
+    bool buying = array->demand.total - forecast.patient > have;
+    return free_pools - buying > 0 ? forecast.patient : forecast.outlasting;
 }

@@ -136,7 +136,7 @@ struct name {
         double first_start;
         double last_end;
         double busy_for; /* as the forecast expects of its jobs */
-        bool urgent;     /* one of them is not to be kept waiting */
+        double order_by; /* seconds for which they may go without a VM on order */
         bool forecast;   /* it has been dealt a VM there */
     } step;
 };

@@ -40,7 +40,6 @@ start_cluster() {
     eventually entered_or_ended
     # Otherwise the test would go on to talk to this machine's own Slurm.
     [[ -e inside ]] || { unset sandbox && return 1; }
-    [[ -e inside ]] || { unset sandbox && return 1; }
     # shellcheck disable=SC1090
     source <(sed 's/^declare -x/export/' inside)
 }

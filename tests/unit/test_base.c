@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/grow.h"
+#include "base/heap.h"
 #include "base/hostlist.h"
+#include "base/ids.h"
 #include "base/log.h"
 #include "base/rng.h"
 #include "base/strmap.h"
@@ -248,4 +251,38 @@ Test(hostlist, any_names_come_back_in_order)
         cr_assert_str_eq(list.names[i], names[i]);
     buf_free(&out);
     hostlist_names_free(&list);
+}
+
+Test(heap, gives_items_by_key_and_then_by_number)
+{
+    struct heap heap = {0};
+    struct heap_entry last = {0};
+
+    cr_assert_eq(heap_reserve(&heap, 1000), 0);
+    for (size_t i = 0; i < 1000; i++)
+        heap_push(&heap, (double)(1 + i * 7919 % 31), i * 389 % 1000);
+    for (size_t i = 0; i < 1000; i++) {
+        double least = heap_least(&heap);
+        struct heap_entry next = heap_pop(&heap);
+
+        cr_assert(next.key == least
+                  && (next.key > last.key || (next.key == last.key && next.item > last.item)));
+        last = next;
+    }
+    cr_expect(isinf(heap_least(&heap)));
+    heap_free(&heap);
+}
+
+Test(id_set, finds_and_counts_ids)
+{
+    static const uint32_t ids[] = {5, UINT32_MAX, 0, 5, 9};
+    struct id_set set = {0};
+
+    cr_expect(!id_set_has(&set, 0));
+    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
+        cr_assert_eq(id_set_add(&set, ids[i]), 0);
+    id_set_sort(&set);
+    cr_expect(id_set_has(&set, 0) && id_set_has(&set, 9) && !id_set_has(&set, 6));
+    cr_expect(id_set_count(&set, 5) == 2 && id_set_count(&set, UINT32_MAX) == 1);
+    id_set_free(&set);
 }

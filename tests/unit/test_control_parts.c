@@ -1,12 +1,14 @@
 /* The controller's self-contained parts. The whole is tested by the fault simulation. */
 #include <criterion/criterion.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/grow.h"
 #include "base/text.h"
 #include "control/command.h"
-#include "control/packing.h"
+#include "control/job_kind.h"
 #include "control/samples.h"
+#include "control/shapes.h"
 
 static long pack(struct packing *packing, struct packing_shape *shapes, size_t count)
 {
@@ -138,4 +140,90 @@ Test(commands, only_our_own_drains_and_slurms_time_outs_are_lifted)
     cr_expect_not(suits(COMMAND_RESUME, drained, "NHC: bad GPU"));
     cr_expect_not(suits(COMMAND_RESUME, down, ""));
     cr_expect_not(suits(COMMAND_HOLD, drained, "maintenance"));
+}
+
+Test(shapes, merges_jobs_of_one_size_and_never_underestimates_a_motley_queue)
+{
+    enum {
+        JOBS = 20000
+    };
+    struct shapes shapes;
+    long memory_mb = 0;
+
+    cr_assert_eq(shapes_start(&shapes, JOBS, 16000), 0);
+    for (int i = 0; i < JOBS; i++)
+        shapes_add(&shapes, (struct packing_shape){1 + i % 2, 100, 1, 1});
+    cr_expect(shapes.count == 2 && shapes.items[0].copies == JOBS / 2);
+    shapes_free(&shapes);
+
+    cr_assert_eq(shapes_start(&shapes, JOBS, 16000), 0);
+    for (int i = 0; i < JOBS; i++) {
+        shapes_add(&shapes, (struct packing_shape){1, 2000 + i % 6000, 1, 1});
+        memory_mb += 2000 + i % 6000;
+    }
+    long nodes = pack(&(struct packing){0}, shapes.items, shapes.count);
+    cr_expect(nodes >= memory_mb / 16000 && nodes <= memory_mb / 16000 * 5 / 4, "%ld", nodes);
+    shapes_free(&shapes);
+
+    cr_assert_eq(shapes_start(&shapes, JOBS, 16000), 0);
+    for (int i = 0; i < JOBS; i++)
+        shapes_add(&shapes, (struct packing_shape){8, 0, 1 + i, 1});
+    cr_expect_eq(shapes.whole_nodes + pack(&(struct packing){0}, shapes.items, shapes.count),
+                 (long)JOBS * (JOBS + 1) / 2);
+    shapes_free(&shapes);
+}
+
+Test(job_kind, leaves_out_what_tells_samples_apart)
+{
+    static const char *const names[][2] = {
+        {"nf-NFCORE_RNASEQ_FASTQC_(WT_REP1)", "nf-NFCORE_RNASEQ_FASTQC"},
+        {"nf-STEP_2_(7)", "nf-STEP_2"},
+        {"ALIGN:STAR (a (b))", "ALIGN:STAR"},
+        {"snakejob.bwa_map.17.sh", "snakejob.bwa_map"},
+        {"smk-bwa_map-sample=A,lane=2", "smk-bwa_map"},
+        {"bwa_map.sample_id=A.1", "bwa_map"},
+        {"sweep_12_003", "sweep"},
+        {"run.4.sh", "run"},
+        {"gatk4", "gatk4"},
+        {"2024", "2024"},
+        {"_1", "_1"},
+        {"(all)", "(all)"},
+        {"=", "="},
+        {"", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        cr_expect_eq(job_name_stem(names[i][0]), strlen(names[i][1]), "%s", names[i][0]);
+}
+
+Test(job_kind, depends_on_the_user_and_the_whole_stem)
+{
+#define LONG "nf-NFCORE_RNASEQ_RNASEQ_ALIGN_STAR_BAM_SORT_STATS_SAMTOOLS_"
+    cr_expect_eq(job_kind(1, LONG "SORT_(a)", NULL), job_kind(1, LONG "SORT_(b)", "mine"));
+    cr_expect_neq(job_kind(1, LONG "SORT_(a)", NULL), job_kind(1, LONG "INDEX_(a)", NULL));
+    cr_expect_neq(job_kind(1, "sort", NULL), job_kind(1 << 24, "sort", NULL));
+    cr_expect_eq(job_kind(1, "run-a", "rule_map_wildcards_A"), job_kind(1, "run-b", "rule_map"));
+    cr_expect_neq(job_kind(1, "run-a", "rule_map"), job_kind(1, "run-a", "rule_sort"));
+    cr_expect(job_kind(1, "", NULL) == 0 && job_kind(1, NULL, NULL) == 0);
+    cr_expect_eq(job_kind(1000, "sort", NULL), 0x6c1ec137f4443c68U, "stores hold these");
+}
+
+Test(runtimes, follow_a_change_and_forget_the_kinds_seen_longest_ago)
+{
+    struct runtimes runtimes = {0};
+
+    cr_expect_null(runtimes_find(&runtimes, 7));
+    runtimes_add(&runtimes, 7, 10, 1);
+    cr_expect_eq(runtimes_add(&runtimes, 7, 20, 2)->seconds, 15);
+    for (int i = 0; i < 1000; i++)
+        runtimes_add(&runtimes, 7, i < 970 ? 15 : 600, 3);
+    cr_expect_gt(runtimes_find(&runtimes, 7)->seconds, 580);
+
+    for (uint64_t kind = 100; kind < 100 + 3 * RUNTIME_KINDS; kind++) {
+        runtimes_add(&runtimes, kind, 1, (double)kind);
+        runtimes_add(&runtimes, 8, 5, (double)kind);
+    }
+    cr_expect_null(runtimes_find(&runtimes, 7));
+    cr_expect_eq(runtimes_find(&runtimes, 8)->runs, 3 * RUNTIME_KINDS);
+    runtimes_free(&runtimes);
 }

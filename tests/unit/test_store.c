@@ -10,6 +10,7 @@
 #include "scratch_dir.h"
 #include "store/events.h"
 #include "store/private.h"
+#include "store/runtimes.h"
 
 /* The directory's name has the characters that mean something in a URI. */
 #define FOLDER "state/a b?c#%41"
@@ -446,4 +447,50 @@ Test(store, a_file_overwritten_in_place_is_usable_after_the_next_save)
     assert_file_holds_report();
     close_store();
     assert_file_holds_report();
+}
+
+static struct command runtime_command(uint64_t kind, int runs, double seen_at)
+{
+    return (struct command){.kind = COMMAND_RECORD_RUNTIME,
+                            .reason = "'); DROP TABLE runtimes; --",
+                            .runtime = {{kind, 2.5, seen_at, runs}, 1000}};
+}
+
+Test(store, keeps_the_latest_runtime_of_each_kind_for_a_limited_time)
+{
+    const struct command commands[] = {
+        runtime_command(1, 1, 100),
+        runtime_command(UINT64_MAX, 1, 100),
+        {.kind = COMMAND_RECORD_EVENT},
+        runtime_command(UINT64_MAX, 2, 2 * DAY),
+        runtime_command(3, 1, (STORE_RUNTIME_DAYS + 1) * DAY),
+    };
+    struct runtime *runtimes = NULL;
+    size_t count = 0;
+
+    cr_assert_eq(store_save_runtimes(store, commands, 5, &err), 0, "%s", err.text);
+    close_store();
+    open_for_writing();
+    cr_assert_eq(store_load_runtimes(store, &runtimes, &count, &err), 0, "%s", err.text);
+    cr_assert_eq(count, 2);
+    cr_expect(runtimes[0].kind == UINT64_MAX && runtimes[0].runs == 2
+              && runtimes[0].seconds == 2.5);
+    cr_expect_eq(runtimes[1].kind, 3);
+    free(runtimes);
+}
+
+Test(store, keeps_no_more_runtimes_than_a_daemon_can_hold)
+{
+    struct command *commands = calloc(RUNTIME_KINDS + 5, sizeof *commands);
+    struct runtime *runtimes = NULL;
+    size_t count = 0;
+
+    cr_assert_not_null(commands);
+    for (size_t i = 0; i < RUNTIME_KINDS + 5; i++)
+        commands[i] = runtime_command(i + 1, 1, 100);
+    cr_assert_eq(store_save_runtimes(store, commands, RUNTIME_KINDS + 5, &err), 0, "%s", err.text);
+    cr_assert_eq(store_load_runtimes(store, &runtimes, &count, &err), 0, "%s", err.text);
+    cr_expect(count == RUNTIME_KINDS && runtimes[0].kind == 6);
+    free(runtimes);
+    free(commands);
 }
