@@ -20,6 +20,16 @@ make_in() {
     make --no-print-directory -j "$cores" -C "$@"
 }
 
+# install_in DIRECTORY [TARGET]...: build there and install in DIRECTORY/prefix, silently if it works.
+install_in() {
+    mkdir -p "$(dirname "$1")"
+    if ! { bootstrap && configure_in "$1" --prefix="$top/$1/prefix" &&
+        make_in "$1" install "${@:2}"; } >"$1.log" 2>&1; then
+        tail -n 30 "$1.log" >&2
+        return 1
+    fi
+}
+
 # make_words DIRECTORY VARIABLE...: the words of these Makefile variables, one a line.
 make_words() {
     make --silent --no-print-directory -C "$1" print-variables VARIABLES="${*:2}"

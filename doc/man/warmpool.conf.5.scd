@@ -157,8 +157,10 @@ The rest start with *WarmPool.*
 	How long a VM above the target idles before it is removed (2m).
 
 *Patience*
-	How long a job may wait for a busy VM before it counts in *$NeededNodes*
-	(0s).
+	How much later a batch job may start, on a VM that comes free, than on one
+	bought for it (0s). Such jobs are left out of *$NeededNodes*. Runtimes are
+	learned by user and job name; a wrong guess costs at most this plus one
+	boot.
 
 *BootTimeout*
 	A VM whose agent has not called by then is replaced (20m).

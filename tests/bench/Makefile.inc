@@ -7,10 +7,14 @@ bench-programs: $(bench_programs)
 EXTRA_DIST += \
 	tests/bench/bench.bash \
 	tests/bench/burst \
+	tests/bench/curves.awk \
 	tests/bench/daemon \
 	tests/bench/hook \
+	tests/bench/pipeline.awk \
 	tests/bench/preemption \
+	tests/bench/reality \
 	tests/bench/requests \
+	tests/bench/savings \
 	tests/bench/spare \
 	tests/bench/step
 
