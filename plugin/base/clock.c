@@ -28,6 +28,11 @@ double clock_steady(void)
     return read_clock(CLOCK_BOOTTIME) + steady_offset;
 }
 
+double clock_thread_cpu(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 struct timeval clock_timeval(double seconds)
 {
     struct timeval span = {0};

@@ -16,6 +16,9 @@
 
 static const double hurried_interval = 0.25;
 static const double quiet_interval = 1;
+/* With no news, a cluster whose steps take milliseconds of CPU steps less often. */
+static const double quiet_interval_per_cpu = 1000;
+static const double longest_quiet_interval = 3;
 /* However much news there is, stepping takes at most about a quarter of the time. */
 static const double pause_per_cost = 3;
 
@@ -79,6 +82,13 @@ static void tell_supervisor(struct daemon *daemon)
     }
 }
 
+static double interval_after(const struct plan *plan, double cpu)
+{
+    if (plan->hurried)
+        return hurried_interval;
+    return fmin(longest_quiet_interval, fmax(quiet_interval, quiet_interval_per_cpu * cpu));
+}
+
 static void step(int fd, short what, void *context)
 {
     struct daemon *daemon = context;
@@ -87,6 +97,7 @@ static void step(int fd, short what, void *context)
         .slurm = daemon->slurm.valid ? &daemon->slurm.view : NULL,
     };
     double began = clock_steady();
+    double cpu_before = clock_thread_cpu();
     struct plan plan = {0};
     struct error err;
 
@@ -96,6 +107,7 @@ static void step(int fd, short what, void *context)
     cloud_lend_news(daemon->cloud, &observation);
     agents_lend_news(daemon->agents, &observation);
     int rc = controller_step(daemon->controller, &observation, began, &plan, &err);
+    double cpu = clock_thread_cpu() - cpu_before;
     metrics_count(daemon->metrics, &observation, &plan);
     cloud_drop_news(daemon->cloud);
     agents_drop_news(daemon->agents);
@@ -106,7 +118,7 @@ static void step(int fd, short what, void *context)
         return;
     }
     tell_supervisor(daemon);
-    step_by(daemon, daemon->stepped_at + (plan.hurried ? hurried_interval : quiet_interval));
+    step_by(daemon, daemon->stepped_at + interval_after(&plan, cpu));
 }
 
 int daemon_start_stepping(struct daemon *daemon, struct error *err)

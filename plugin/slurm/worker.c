@@ -18,11 +18,12 @@
 struct pace {
     double shortest;
     double per_cost;
+    double per_cpu; /* of our own, most of which goes on unpacking the names */
 };
 
-static const struct pace poked_pace = {0.01, 1};
-static const struct pace hurried_pace = {0.15, 5};
-static const struct pace quiet_pace = {1, 40};
+static const struct pace poked_pace = {0.01, 1, 0};
+static const struct pace hurried_pace = {0.15, 5, 0};
+static const struct pace quiet_pace = {1, 40, 200};
 static const double longest_pause = 8;
 /* A job listing that costs more than this is left out of most readings. */
 static const double cheap_listing = 0.05;
@@ -58,6 +59,7 @@ struct slurm_worker {
     double listed_at;
     double listing_cost;
     double reading_cost;
+    double reading_cpu;
     double finished_at;
 };
 
@@ -125,10 +127,12 @@ static int read_slurm(struct slurm_worker *worker, struct slurm_reading *reading
         return error_no_memory(err);
     if (refresh_settings(worker, err) < 0)
         return -1;
+    double cpu_before = clock_thread_cpu();
     view->names_at = clock_steady();
     if (slurm_session_read_names(worker->session, view->names, err) < 0)
         return -1;
     worker->reading_cost = clock_steady() - view->names_at;
+    worker->reading_cpu = clock_thread_cpu() - cpu_before;
     int listed = list_jobs_if_due(worker, &view->jobs, err);
     view->jobs_at = worker->jobs_at;
     view->after = worker->batch_done;
@@ -164,7 +168,8 @@ static double pause_now(const struct slurm_worker *worker)
     /* Batch upon batch means that Slurm keeps refusing something: do not hammer it. */
     if (worker->commands)
         return worker->batches_in_a_row > 50 ? quiet_pace.shortest : 0;
-    return fmin(longest_pause, fmax(pace->shortest, pace->per_cost * worker->reading_cost));
+    double pause = fmax(pace->per_cost * worker->reading_cost, pace->per_cpu * worker->reading_cpu);
+    return fmin(longest_pause, fmax(pace->shortest, pause));
 }
 
 static void wait_for_work(struct slurm_worker *worker)

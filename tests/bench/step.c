@@ -4,8 +4,8 @@
  * a scheduled evaluation, and that of those with a pool listing. */
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "bench.h"
 #include "stage.h"
@@ -43,14 +43,6 @@ struct timings {
     struct series listing;
     double worst;
 };
-
-static double cpu_milliseconds(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
 
 static struct config *configure(const struct scene *scene, size_t names)
 {
@@ -101,10 +93,10 @@ static void play(struct controller *controller, struct stage *stage, struct timi
         struct plan plan;
         struct error err;
 
-        double before = cpu_milliseconds();
+        double before = clock_thread_cpu();
         if (controller_step(controller, observation, now, &plan, &err) < 0)
             bench_fail("%s", err.text);
-        double took = cpu_milliseconds() - before;
+        double took = (clock_thread_cpu() - before) * 1e3;
 
         struct array_row array = array_now(controller);
         if (i >= 0) {
