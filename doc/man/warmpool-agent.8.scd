@@ -12,7 +12,7 @@ warmpool-agent - run slurmd on a pool VM under the name that warmpoold gives it
 
 The agent asks *warmpoold*(8) which node name its VM has, and starts and stops
 slurmd to match. It reports the VM's size and CPU use, and watches for a Spot
-eviction. MUNGE credentials cover the messages both ways.
+eviction. MUNGE credentials cover its reports and the daemon's orders.
 
 It leaves slurmd and its jobs alone while the daemon is away, and adopts them
 when it is itself restarted. *warmpool-start-task*(8) starts it.

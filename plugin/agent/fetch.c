@@ -21,6 +21,9 @@ struct fetch {
     fetch_done *done;
     void *context;
     struct evhttp_connection *connection;
+    const struct endpoint *keep_for; /* NULL: the connection ends with its request */
+    bool idle;
+    bool reused; /* this request goes over the very connection that carried the last */
     /* The deadlines, and delivery: evhttp cannot free a connection inside its own callback. */
     struct event *timer;
     double deadline;
@@ -93,7 +96,7 @@ static void on_reply(struct evhttp_request *request, void *data)
     fetch->answered = body != NULL;
     if (!body)
         error_set(&fetch->problem, "the connection failed");
-    else if (status != HTTP_OK)
+    else if (status != HTTP_OK && status != HTTP_NOCONTENT)
         error_set(&fetch->problem, "HTTP status %d: %.200s", status, body);
     else if (!(fetch->body = strdup(body)))
         error_no_memory(&fetch->problem);
@@ -125,7 +128,11 @@ static void on_timer(evutil_socket_t fd, short what, void *data)
         return;
     }
     fetch->body = NULL;
-    fetch_cancel(fetch);
+    fetch->finished = false;
+    fetch->idle = true;
+    evtimer_del(fetch->timer);
+    if (!body || !fetch->keep_for)
+        fetch_cancel(fetch);
     fetch->done(body, body ? NULL : problem.text, fetch->context);
     free(body);
 }
@@ -165,6 +172,11 @@ void fetch_cancel(struct fetch *fetch)
     fetch->finished = false;
 }
 
+bool fetch_reused_connection(const struct fetch *fetch)
+{
+    return fetch->reused;
+}
+
 bool fetch_was_answered(const struct fetch *fetch)
 {
     return fetch->answered;
@@ -182,7 +194,8 @@ static int send_request(struct fetch *fetch, const struct fetch_request *request
     headers = evhttp_request_get_output_headers(http);
     TEXT_FORMAT(text, strchr(endpoint->host, ':') ? "[%s]" : "%s", endpoint->host);
     evhttp_add_header(headers, "Host", text);
-    evhttp_add_header(headers, "Connection", "close");
+    if (!request->keep_connection)
+        evhttp_add_header(headers, "Connection", "close");
     if (request->body)
         evbuffer_add(evhttp_request_get_output_buffer(http), request->body, strlen(request->body));
     else
@@ -192,23 +205,43 @@ static int send_request(struct fetch *fetch, const struct fetch_request *request
                                request->body ? EVHTTP_REQ_POST : EVHTTP_REQ_GET, text);
 }
 
+/* evhttp would connect again unasked, and perhaps to somebody else. */
+static void on_closed(struct evhttp_connection *connection, void *data)
+{
+    struct fetch *fetch = data;
+
+    (void)connection;
+    fetch->keep_for = NULL;
+    fetch->reused = false;
+}
+
+static void open_connection(struct fetch *fetch, const struct fetch_request *request)
+{
+    fetch_cancel(fetch);
+    fetch->connection = evhttp_connection_base_new(fetch->base, NULL, request->endpoint->host,
+                                                   (ev_uint16_t)request->endpoint->port);
+    if (!fetch->connection)
+        return;
+    evhttp_connection_set_closecb(fetch->connection, on_closed, fetch);
+    evhttp_connection_set_timeout(fetch->connection, (int)request->timeout + 1);
+    evhttp_connection_set_max_headers_size(fetch->connection, HEADER_LIMIT);
+    evhttp_connection_set_max_body_size(fetch->connection, (ev_ssize_t)request->reply_limit);
+    if (request->source_address)
+        evhttp_connection_set_local_address(fetch->connection, request->source_address);
+}
+
 void fetch_start(struct fetch *fetch, const struct fetch_request *request)
 {
     struct timeval connect_limit = clock_timeval(CONNECT_SECONDS);
 
-    fetch_cancel(fetch);
+    fetch->reused = fetch->connection && fetch->idle && fetch->keep_for == request->endpoint;
+    if (!fetch->reused)
+        open_connection(fetch, request);
+    fetch->keep_for = request->keep_connection ? request->endpoint : NULL;
+    fetch->idle = false;
     fetch->answered = false;
     error_set(&fetch->problem, "no answer in time");
     fetch->deadline = clock_steady() + request->timeout;
-    fetch->connection = evhttp_connection_base_new(fetch->base, NULL, request->endpoint->host,
-                                                   (ev_uint16_t)request->endpoint->port);
-    if (fetch->connection) {
-        evhttp_connection_set_timeout(fetch->connection, (int)request->timeout + 1);
-        evhttp_connection_set_max_headers_size(fetch->connection, HEADER_LIMIT);
-        evhttp_connection_set_max_body_size(fetch->connection, (ev_ssize_t)request->reply_limit);
-        if (request->source_address)
-            evhttp_connection_set_local_address(fetch->connection, request->source_address);
-    }
     if (!fetch->connection || send_request(fetch, request) < 0) {
         error_set(&fetch->problem, "cannot open a connection%s%s",
                   request->source_address ? " from " : "",

@@ -1,4 +1,4 @@
-/* fetch.h - one HTTP request at a time, each on a connection of its own and never by proxy */
+/* fetch.h - one HTTP request at a time, never by proxy */
 #ifndef WARMPOOL_AGENT_FETCH_H
 #define WARMPOOL_AGENT_FETCH_H
 
@@ -28,18 +28,23 @@ struct fetch_request {
     const char *body; /* NULL: a GET from the metadata service */
     size_t reply_limit;
     double timeout;
+    /* After a good reply, for a further request with this very endpoint and the same limits. */
+    bool keep_connection;
 };
 
-/* body is that of a 200 reply; or it is NULL and problem says why. Called from the event loop. */
+/* body is that of a 200 or 204 reply; or it is NULL and problem says why. Called from the event
+ * loop. */
 typedef void fetch_done(const char *body, const char *problem, void *context);
 
 struct fetch *fetch_create(struct event_base *base, fetch_done *done, void *context);
 void fetch_destroy(struct fetch *fetch);
-/* Abandons the request in progress, whose callback never comes. */
+/* Closes the connection, and abandons any request in progress, whose callback never comes. */
 void fetch_cancel(struct fetch *fetch);
+/* Whether the last request went over the connection of the one before, which is still open. */
+bool fetch_reused_connection(const struct fetch *fetch);
 /* Whether the last request got an HTTP reply, of any status. */
 bool fetch_was_answered(const struct fetch *fetch);
-/* Cancels first. */
+/* Abandons any request in progress. */
 void fetch_start(struct fetch *fetch, const struct fetch_request *request);
 
 #endif

@@ -57,6 +57,7 @@ static void fail(struct uplink *uplink, const char *problem, bool answered)
     /* That a backup is not listening says less than what the active controller objects to. */
     if (answered || uplink->failures % count == 0)
         uplink->problem = said;
+    fetch_cancel(uplink->fetch);
     uplink->in_touch = false;
     uplink->controller = (uplink->controller + 1) % count;
     if (++uplink->failures % count != 0) {
@@ -82,17 +83,20 @@ static void on_reply(const char *body, const char *problem, void *context)
 {
     struct uplink *uplink = context;
     const struct uplink_options *options = &uplink->options;
+    /* A connection outlives only an authentic reply, so on it an empty one can mean "ask again". */
+    bool no_news = body && !*body && fetch_reused_connection(uplink->fetch);
     struct error err;
-    char *message = body ? agent_seal_open(options->seal, body, &err) : NULL;
+    char *message = body && !no_news ? agent_seal_open(options->seal, body, &err) : NULL;
 
     /* First, so that whoever takes the reply can choose another time. */
     send_after(uplink, uplink->sent_at + pace_seconds - clock_steady());
     if (!body)
         fail(uplink, problem, fetch_was_answered(uplink->fetch));
-    else if (!message || options->take(message, uplink->nonce, options->context, &err) < 0)
-        fail(uplink, err.text, true);
-    else
+    else if (no_news
+             || (message && options->take(message, uplink->nonce, options->context, &err) == 0))
         succeed(uplink);
+    else
+        fail(uplink, err.text, true);
     free(message);
 }
 
@@ -120,6 +124,7 @@ static void send_message(evutil_socket_t fd, short what, void *data)
             .body = credential,
             .reply_limit = AGENT_BODY_LIMIT,
             .timeout = ANSWER_SECONDS,
+            .keep_connection = true,
         };
 
         fetch_start(uplink->fetch, &request);

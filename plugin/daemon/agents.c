@@ -1,6 +1,7 @@
 #include "daemon/agents.h"
 
 #include <event2/event.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -12,10 +13,13 @@
 #include "wire/agent_server.h"
 
 enum {
-    KEY_SIZE = 24 + VM_ID_SIZE
+    KEY_SIZE = 24 + VM_ID_SIZE,
+    BEATS_PER_ROUND = 2 * AGENT_POLL_SECONDS - 1,
 };
 
-static const double hold_time = AGENT_POLL_SECONDS - 2;
+/* A call with no news ends on its agent's own beat of a round. Waking for each call by itself
+ * would cost more than the call, and ending all together would hold up a rebind. */
+static const double beat = 0.5;
 /* For a VM that no listing has shown yet. */
 static const double stranger_hold_time = 0.5;
 
@@ -128,6 +132,15 @@ static bool says_the_same(const struct agent_report *a, const struct agent_repor
            && a->start == b->start && a->evicting == b->evicting;
 }
 
+/* More than half a beat, so that an agent whose timer fired early waits for the next round. */
+static double hold_time(const struct caller *caller)
+{
+    double round = BEATS_PER_ROUND * beat;
+    double own_beat = (double)(strmap_hash(caller->key) % BEATS_PER_ROUND) * beat;
+
+    return round + beat / 2 - fmod(clock_steady() + beat / 2 - own_beat, round);
+}
+
 static void hold_call(struct caller *caller, struct agent_call *call,
                       const struct agent_report *report, bool known)
 {
@@ -144,7 +157,7 @@ static void hold_call(struct caller *caller, struct agent_call *call,
     caller->last.signals = NULL;
     caller->last.signal_count = 0;
     agent_call_set_data(call, caller);
-    set_timer(caller, known ? hold_time : stranger_hold_time);
+    set_timer(caller, known ? hold_time(caller) : stranger_hold_time);
 }
 
 static void take_report(struct agent_call *call, const struct agent_report *report,

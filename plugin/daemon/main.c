@@ -246,11 +246,27 @@ static bool tear_down(struct process *process)
     return true;
 }
 
+/* evhttp turns a connection's events off and on several times for each of an agent's calls. A
+ * change list saves the system calls, and is safe as long as no watched descriptor is duplicated.
+ */
+static struct event_base *create_loop(void)
+{
+    struct event_config *config = event_config_new();
+    struct event_base *base = NULL;
+
+    if (!config)
+        return NULL;
+    if (event_config_set_flag(config, EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST) == 0)
+        base = event_base_new_with_config(config);
+    event_config_free(config);
+    return base;
+}
+
 static int run(struct process *process, const struct options *options, struct error *err)
 {
     struct daemon *daemon = &process->daemon;
 
-    daemon->base = event_base_new();
+    daemon->base = create_loop();
     if (!daemon->base)
         return error_no_memory(err);
     daemon->cloud = cloud_create(daemon, err);

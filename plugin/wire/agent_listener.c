@@ -34,11 +34,13 @@ struct agent_connection {
     struct bufferevent *stream;
     struct evhttp_connection *http;
     struct evhttp_request *request; /* while it waits for a reply */
-    /* In turn: adoption, the request's deadline, the client's hang-up, the reply's deadline. */
+    /* In turn: adoption, the request's deadline, the client's hang-up, and the deadline of the
+     * reply and of any further request. */
     struct event *event;
     void *owner;
     int fd;
     bool stranger; /* it has not sent a whole request yet */
+    bool served;   /* its last request was, so it may send another */
     char peer[ADDRESS_SIZE];
     TAILQ_ENTRY(agent_connection) link;
 };
@@ -294,7 +296,7 @@ static void on_request(struct evhttp_request *request, void *data)
     struct agent_connection *connection =
         (size_t)fd < listener->by_fd_capacity ? listener->by_fd[fd] : NULL;
 
-    if (!connection || !connection->stranger) {
+    if (!connection || !(connection->stranger || connection->served)) {
         evhttp_send_error(request, HTTP_SERVUNAVAIL, NULL);
         return;
     }
@@ -316,7 +318,9 @@ void agent_connection_reply(struct agent_connection *connection, int status, con
     connection->owner = NULL;
     connection->request = NULL;
     close_later(connection, false);
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
+    connection->served = status == HTTP_OK || status == HTTP_NOCONTENT;
+    if (!connection->served)
+        evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
     evbuffer_add(evhttp_request_get_output_buffer(request), body, strlen(body));
     evhttp_send_reply(request, status, NULL, NULL);
 }
@@ -330,6 +334,11 @@ void agent_connection_refuse(struct agent_connection *connection, int status, co
 const char *agent_connection_peer(const struct agent_connection *connection)
 {
     return connection->peer;
+}
+
+bool agent_connection_was_served(const struct agent_connection *connection)
+{
+    return connection->served;
 }
 
 void agent_connection_set_owner(struct agent_connection *connection, void *owner)

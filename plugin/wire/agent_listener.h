@@ -1,7 +1,9 @@
 /* agent_listener.h - HTTP connections from strangers, kept within bounds of time, size and number.
- * A connection carries one request. Only agent_server.c uses this. */
+ * A connection may carry further requests until one is refused. Only agent_server.c uses this. */
 #ifndef WARMPOOL_WIRE_AGENT_LISTENER_H
 #define WARMPOOL_WIRE_AGENT_LISTENER_H
+
+#include <stdbool.h>
 
 #include "base/error.h"
 
@@ -25,6 +27,8 @@ void agent_listener_destroy(struct agent_listener *listener);
 int agent_listener_port(const struct agent_listener *listener);
 
 const char *agent_connection_peer(const struct agent_connection *connection);
+/* Whether an earlier request on it was answered. */
+bool agent_connection_was_served(const struct agent_connection *connection);
 void agent_connection_set_owner(struct agent_connection *connection, void *owner);
 /* Log, unless too many have been logged lately. */
 void agent_connection_log_refusal(struct agent_connection *connection, const char *reason);

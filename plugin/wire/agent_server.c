@@ -59,7 +59,6 @@ static void open_call(struct agent_server *server, struct agent_connection *conn
                       const char *message)
 {
     struct agent_call *call = malloc(sizeof *call);
-    bool for_hosts = server->options.hosts && hosts_is_request(message);
     struct error err;
 
     if (!call) {
@@ -67,7 +66,11 @@ static void open_call(struct agent_server *server, struct agent_connection *conn
         return;
     }
     *call = (struct agent_call){.server = server, .connection = connection};
-    if ((for_hosts ? take_hosts_request : take_report)(call, message, &err) < 0) {
+    /* Most messages are reports, which are thus parsed only once. */
+    int rc = take_report(call, message, &err);
+    if (rc < 0 && server->options.hosts && hosts_is_request(message))
+        rc = take_hosts_request(call, message, &err);
+    if (rc < 0) {
         agent_connection_refuse(connection, HTTP_BADREQUEST, err.text);
         free(call);
     }
@@ -178,7 +181,14 @@ void agent_call_answer(struct agent_call *call, const struct agent_order *order)
 
 void agent_call_ask_again(struct agent_call *call)
 {
-    end_call(call, &(struct agent_reply){.kind = AGENT_REPLY_ASK_AGAIN});
+    if (!agent_connection_was_served(call->connection)) {
+        end_call(call, &(struct agent_reply){.kind = AGENT_REPLY_ASK_AGAIN});
+        return;
+    }
+    /* An earlier credential has shown who is at this end, and there is nothing to say. Sealing
+     * that would be a fifth of the work of a large cluster at rest. */
+    agent_connection_reply(call->connection, HTTP_NOCONTENT, "");
+    free(call);
 }
 
 void agent_call_refuse(struct agent_call *call, const char *reason)

@@ -35,7 +35,7 @@ struct fleet {
     struct endpoint daemon;
     struct rng rng;
     double spread;
-    long answers;
+    long calls;
     long failures;
 };
 
@@ -50,6 +50,7 @@ static char *compose(const char *nonce, void *context)
 {
     struct stand_in *agent = context;
 
+    agent->fleet->calls++;
     agent->report.cpu_use = rng_unit(&agent->fleet->rng);
     return agent_report_write(&agent->report, nonce);
 }
@@ -67,7 +68,6 @@ static int take_reply(const char *message, const char *nonce, void *context, str
         TEXT_COPY(agent->report.name, reply.order.name);
         agent->report.start = reply.order.start;
     }
-    agent->fleet->answers++;
     return 0;
 }
 
@@ -134,7 +134,7 @@ static void write_books(int signal, short what, void *context)
     if (!books)
         bench_fail("out of memory");
     json_object_object_del(books, "vms");
-    json_object_object_add(books, "agent_answers", json_object_new_int64(fleet->answers));
+    json_object_object_add(books, "agent_calls", json_object_new_int64(fleet->calls));
     json_object_object_add(books, "agent_failures", json_object_new_int64(fleet->failures));
     write_file("books", json_object_to_json_string(books));
     json_object_put(books);

@@ -2,6 +2,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <event2/event.h>
+#include <event2/http.h>
 #include <fcntl.h>
 #include <munge.h>
 #include <signal.h>
@@ -302,6 +303,48 @@ Test(agent_server, the_agent_rejects_a_reply_from_the_wrong_user)
     close(dead);
 }
 
+Test(agent_server, ask_again_is_sealed_only_once_on_a_connection_and_an_order_always)
+{
+    const int port = agent_server_port(rig.server);
+    struct uplink *uplink = call(&port, 1, rig.seal);
+
+    for (int i = 1; i <= 3; i++) {
+        UNTIL(rig.reports == i);
+        agent_call_ask_again(rig.call);
+    }
+    answer_report(4);
+    UNTIL(rig.reports == 5);
+    cr_expect_eq(agent.orders, 2, "the sealed replies");
+    cr_expect_str_empty(agent.problem.text);
+    uplink_destroy(uplink);
+}
+
+static void say_nothing(struct evhttp_request *request, void *context)
+{
+    (void)context;
+    evhttp_send_reply(request, HTTP_NOCONTENT, NULL, NULL);
+}
+
+Test(agent_server, the_agent_rejects_an_empty_reply_from_whoever_takes_over_the_port)
+{
+    const int port = agent_server_port(rig.server);
+    struct uplink *uplink = call(&port, 1, rig.seal);
+    struct evhttp *other = evhttp_new(rig.base);
+
+    answer_report(1);
+    UNTIL(agent.orders == 1);
+    agent_server_destroy(rig.server);
+    rig.server = NULL;
+    evhttp_set_gencb(other, say_nothing, NULL);
+    cr_assert_eq(evhttp_bind_socket(other, "127.0.0.1", (uint16_t)port), 0);
+    for (int i = 0; i < 2; i++) {
+        agent.problem.text[0] = '\0';
+        UNTIL(strstr(agent.problem.text, "MUNGE credential"));
+    }
+    uplink_destroy(uplink);
+    evhttp_free(other);
+}
+
 static int dial_from(int fd, const char *source)
 {
     struct sockaddr_in address = {.sin_family = AF_INET};
@@ -337,7 +380,9 @@ static int post(int fd, const char *body)
 {
     char head[128];
 
-    TEXT_FORMAT(head, "POST /v1/report HTTP/1.1\r\nContent-Length: %zu\r\n\r\n", strlen(body));
+    TEXT_FORMAT(head,
+                "POST /v1/report HTTP/1.1\r\nConnection: close\r\nContent-Length: %zu\r\n\r\n",
+                strlen(body));
     return say(say(fd, head), body);
 }
 
