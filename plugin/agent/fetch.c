@@ -96,7 +96,7 @@ static void on_reply(struct evhttp_request *request, void *data)
     fetch->answered = body != NULL;
     if (!body)
         error_set(&fetch->problem, "the connection failed");
-    else if (status != HTTP_OK && status != HTTP_NOCONTENT)
+    else if (status != HTTP_OK && !(status == HTTP_NOCONTENT && fetch->keep_for))
         error_set(&fetch->problem, "HTTP status %d: %.200s", status, body);
     else if (!(fetch->body = strdup(body)))
         error_no_memory(&fetch->problem);

@@ -32,8 +32,8 @@ struct fetch_request {
     bool keep_connection;
 };
 
-/* body is that of a 200 or 204 reply; or it is NULL and problem says why. Called from the event
- * loop. */
+/* body is that of a 200 reply, or of a 204 on a connection to be kept; or it is NULL and problem
+ * says why. Called from the event loop. */
 typedef void fetch_done(const char *body, const char *problem, void *context);
 
 struct fetch *fetch_create(struct event_base *base, fetch_done *done, void *context);
