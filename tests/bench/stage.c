@@ -329,6 +329,8 @@ struct stage *stage_create(const struct stage_options *options)
     struct stage *s = bench_space(1, sizeof *s);
     const struct config *config = options->config;
 
+    if (config->pool_count == 0 || options->vms > config->names.count || options->pending == 0)
+        bench_fail("a stage needs a pool, a queue, and a name for each VM");
     s->options = *options;
     s->name_count = config->names.count;
     s->pool_count = config->pool_count;
