@@ -11,7 +11,8 @@ sim_libraries = tests/sim/libsim.a libmodel.a libcontrol.a libconfig.a libtempla
 	libformula.a libbase.a $(JSON_LIBS)
 
 check_PROGRAMS += tests/sim/fault-sim tests/sim/sabotage
-TESTS += tests/sim/fault-sim tests/sim/sabotage
+TESTS += tests/sim/fault-sim tests/sim/sabotage tests/sim/past-failures
+EXTRA_DIST += tests/sim/past-failures
 tests_sim_fault_sim_SOURCES = tests/sim/main.c
 tests_sim_fault_sim_LDADD = $(sim_libraries)
 tests_sim_sabotage_SOURCES = tests/sim/sabotage.c

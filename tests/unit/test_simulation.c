@@ -245,3 +245,14 @@ Test(simulation, gives_a_wide_job_the_vms_ordered_for_it)
     run(POLICY_WARMPOOL, "");
     EXPECT_WITHIN(result.max_wait_seconds, BOOT, BOOT + 10);
 }
+
+Test(simulation, withdraws_an_order_as_soon_as_its_jobs_are_served_whenever_the_formula_ran)
+{
+    for (int offset = 0; offset < 30; offset += 5) {
+        workload.count = 0;
+        add(1, "warm", 0, 10);
+        add(2, "pair", 360 + offset, 105);
+        run(POLICY_WARMPOOL, "");
+        cr_expect_eq(result.vms_bought, 1, "at offset %d", offset);
+    }
+}
