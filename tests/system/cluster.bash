@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016 # The sandbox's and the jobs' own shells expand the quoted commands.
 
 bats_require_minimum_version 1.5.0
+load waiting
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -46,15 +47,6 @@ start_cluster() {
 
 entered_or_ended() {
     [[ -e inside ]] || ! kill -0 "$sandbox"
-}
-
-# The limit only ends a test that has failed; nothing is meant to come near it.
-eventually() {
-    local deadline=$((SECONDS + ${PATIENCE:-180}))
-    until "$@" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || { echo "never true: $*" >&2 && return 1; }
-        sleep 0.3
-    done
 }
 
 fault() {

@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # The programs that slurmctld runs, started as it starts them, with no Slurm and a scripted daemon.
 
+load waiting
+export PAUSE=0.1
+
 setup() {
     # Not BATS_TEST_TMPDIR, which can be too long for a socket's path.
     dir=$(mktemp -d /tmp/warmpool-hooks.XXXXXX)
@@ -25,14 +28,6 @@ configure() {
         'WarmPool.BatchKeyFile = key' 'WarmPool.Socket = socket' "$@" \
         '[[nodearray htc]]' 'MaxCount = 1000' 'WarmPool.Formula = not a formula (' \
         >"$dir/warmpool.conf"
-}
-
-eventually() {
-    local deadline=$((SECONDS + 60))
-    until "$@"; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.05
-    done
 }
 
 start_daemon() {

@@ -4,16 +4,11 @@
 
 bats_require_minimum_version 1.5.0
 
+load waiting
+export PAUSE=0.1
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-}
-
-eventually() {
-    local deadline=$((SECONDS + 120))
-    until "$@" >/dev/null 2>&1; do
-        ((SECONDS < deadline)) || { echo "never true: $*" >&2 && return 1; }
-        sleep 0.1
-    done
 }
 
 # Run a function of this file inside a sandbox with the given options.
