@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "control/emit.h"
 #include "control/limits.h"
 #include "control/state.h"
 #include "control/vm.h"
@@ -59,6 +60,18 @@ static void restore_vm(struct controller *c, const struct node_row *row)
     TEXT_COPY(vm->reason, row->reason);
 }
 
+static void warn_of_lost_pool(struct controller *c, const struct pool_row *row)
+{
+    int array = config_find_array(c->config, row->array);
+    int vms = both_kinds(row->vms) + both_kinds(row->ordered);
+
+    if (vms > 0 && c->config->array_count > 0)
+        emit_event(c, &c->arrays[max_int(array, 0)], row->id, true,
+                   "has left the configuration with %d VM%s still billed; put it back and use "
+                   "`warmpool pool retire`",
+                   vms, vms == 1 ? "" : "s");
+}
+
 int controller_restore(struct controller *c, const struct report *report, struct error *err)
 {
     for (size_t i = 0; i < report->array_count; i++)
@@ -66,8 +79,10 @@ int controller_restore(struct controller *c, const struct report *report, struct
     for (size_t i = 0; i < report->pool_count; i++) {
         int index = config_find_pool(c->config, report->pools[i].id);
 
-        if (index < 0)
+        if (index < 0) {
+            warn_of_lost_pool(c, &report->pools[i]);
             continue;
+        }
         c->pools[index].known = !text_equal(report->pools[i].state, "unknown");
         c->pools[index].retired = report->pools[i].retired;
     }

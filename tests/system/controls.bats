@@ -195,6 +195,15 @@ record_alerts() {
     all_ran_once 1
 }
 
+@test "a daemon that starts without a pool that had VMs says so" {
+    start_cluster --set 'Formula=$TargetDedicatedNodes = 1'
+    eventually has_spares 1
+    fault stop-daemon
+    set_attribute WarmPool.Pools htc-b
+    fault start-daemon
+    eventually logged 'htc-a: has left the configuration with 1 VM still billed'
+}
+
 @test "a retired pool's VMs go as they come free, and the other pool takes over" {
     start_cluster --set 'Formula=$TargetDedicatedNodes = 2'
     eventually has_spares 2
