@@ -144,7 +144,7 @@ static void open_market(struct controller *c, struct array *array, struct market
     for (int source = 1; source < SOURCE_NONE; source++)
         market->next[source] = market->next[source - 1] + (size_t)market->left[source - 1];
     for (enum vm_kind kind = 0; kind < VM_KINDS; kind++) {
-        if (supply_blocked(c, array, kind))
+        if (supply_blocked(array, kind))
             continue;
         FOR_EACH_POOL (pool, array)
             expect(c, market, pool_ordered(c, pool, kind), pool->work_since);

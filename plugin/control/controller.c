@@ -124,7 +124,7 @@ static void decide_blind(struct controller *c, struct array *array)
 {
     struct waiters waiters = {0};
 
-    sizing_plan_blind(c, array);
+    sizing_plan_blind(array);
     waiters_collect(c, array, &waiters);
     handback_hopeless(c, array, &waiters);
     holds_update(c, array);

@@ -99,7 +99,7 @@ static void fill_pool_row(const struct controller *c, const struct pool *pool, s
 {
     static const char *const states[] = {
         [POOL_STEADY] = "steady", [POOL_RESIZING] = "resizing", [POOL_STOPPING] = "stopping"};
-    const char *off_limits = supply_pool_off_limits(c, pool);
+    const char *off_limits = supply_pool_off_limits(pool);
 
     TEXT_COPY(row->id, pool->id);
     TEXT_COPY(row->array, pool->array->config->name);

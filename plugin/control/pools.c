@@ -163,7 +163,7 @@ static void take_reading(struct controller *c, struct pool *pool, const struct p
         pool->unlisted_since = c->now;
     follow_work(c, pool, changed);
 
-    const char *off_limits = supply_pool_off_limits(c, pool);
+    const char *off_limits = supply_judge_pool(c, pool);
     if (off_limits && off_limits != pool->off_limits)
         emit_event(c, pool->array, pool->id, true, "%s, so it is left alone", off_limits);
     pool->off_limits = off_limits;

@@ -26,7 +26,7 @@ static const double longest_removal_retry = 900;
 
 static bool may_call(const struct controller *c, const struct pool *pool)
 {
-    return pool->current && !supply_pool_off_limits(c, pool) && c->now >= pool->change_again_at;
+    return pool->current && !supply_pool_off_limits(pool) && c->now >= pool->change_again_at;
 }
 
 static bool is_free(const struct controller *c, const struct pool *pool)

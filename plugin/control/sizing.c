@@ -155,27 +155,27 @@ static void plan_purchases(struct array *array)
 }
 
 /* How many VMs the cloud's present troubles leave us. */
-static int obtainable(const struct controller *c, const struct array *array)
+static int obtainable(const struct array *array)
 {
     const int *owned = array->stock.owned;
     int dedicated = targets_ceiling_of(array, VM_DEDICATED);
     int spot = targets_ceiling_of(array, VM_SPOT);
 
-    if (supply_blocked(c, array, VM_SPOT)) {
+    if (supply_blocked(array, VM_SPOT)) {
         dedicated += clamp(spot - owned[VM_SPOT], 0, array->config->spot_fallback_count);
         spot = 0;
     }
-    if (supply_blocked(c, array, VM_DEDICATED))
+    if (supply_blocked(array, VM_DEDICATED))
         dedicated = 0;
     return max_int(dedicated, owned[VM_DEDICATED]) + max_int(spot, owned[VM_SPOT]);
 }
 
-static void set_limit(struct controller *c, struct array *array)
+static void set_limit(struct array *array)
 {
     const struct stock *stock = &array->stock;
     int owned = both_kinds(stock->owned);
     int have = owned + both_kinds(stock->ordered);
-    int from_cloud = obtainable(c, array);
+    int from_cloud = obtainable(array);
 
     array->limit = max_int(targets_ceiling(array), owned - both_kinds(stock->retiring));
     array->problem[0] = '\0';
@@ -192,7 +192,7 @@ static void set_limit(struct controller *c, struct array *array)
     }
     if (from_cloud < targets_ceiling(array)) {
         array->limit = min_int(array->limit, from_cloud);
-        supply_describe(c, array, array->problem);
+        supply_describe(array, array->problem);
         TEXT_COPY(array->limit_reason, array->problem);
     }
 }
@@ -201,12 +201,12 @@ void sizing_plan(struct controller *c, struct array *array)
 {
     plan_purchases(array);
     supply_expire(c, array);
-    set_limit(c, array);
+    set_limit(array);
 }
 
-void sizing_plan_blind(struct controller *c, struct array *array)
+void sizing_plan_blind(struct array *array)
 {
     array->limit = 0;
-    supply_describe(c, array, array->problem);
+    supply_describe(array, array->problem);
     TEXT_COPY(array->limit_reason, array->problem);
 }

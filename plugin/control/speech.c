@@ -119,9 +119,9 @@ struct phrase speech_purchase(const struct controller *c, const struct array *ar
         if (array->want[kind] > 0)
             retry_at = fmax(retry_at, array->shortage[kind].retry_at);
     }
-    if (!supply_blocked(c, array, array->want[VM_DEDICATED] > 0 ? VM_DEDICATED : VM_SPOT))
+    if (!supply_blocked(array, array->want[VM_DEDICATED] > 0 ? VM_DEDICATED : VM_SPOT))
         return phrase;
-    supply_describe(c, array, cause);
+    supply_describe(array, cause);
     if (retry_at > c->now && !array->paused && !array->over_budget)
         TEXT_FORMAT(phrase.text, "It tries again in %s: %s.", speech_span(retry_at - c->now).text,
                     cause);

@@ -18,10 +18,8 @@ static const double longest_retry = 300;
 static const double first_trip = 60;
 static const double longest_trip = 1800;
 
-const char *supply_pool_off_limits(const struct controller *c, const struct pool *pool)
+const char *supply_judge_pool(const struct controller *c, const struct pool *pool)
 {
-    if (pool->readings == 0)
-        return "has not been read";
     if (pool->view.owner[0] == '\0')
         return "lacks this cluster's mark (metadata warmpool.cluster)";
     if (strcasecmp(pool->view.owner, c->config->cluster) != 0)
@@ -35,6 +33,11 @@ const char *supply_pool_off_limits(const struct controller *c, const struct pool
     return NULL;
 }
 
+const char *supply_pool_off_limits(const struct pool *pool)
+{
+    return pool->readings == 0 ? "has not been read" : pool->off_limits;
+}
+
 static bool unreachable(const struct pool *pool)
 {
     return pool->read_failures >= FAILED_CALLS_TO_REPORT
@@ -42,12 +45,9 @@ static bool unreachable(const struct pool *pool)
            || (!pool->known && pool->read_failures > 0);
 }
 
-static bool in_working_order(const struct controller *c, const struct pool *pool)
+static bool in_working_order(const struct pool *pool)
 {
-    bool awaited = pool->readings == 0;
-
-    return (awaited || !supply_pool_off_limits(c, pool)) && !pool->tripped && !pool->retired
-           && !unreachable(pool);
+    return !pool->off_limits && !pool->tripped && !pool->retired && !unreachable(pool);
 }
 
 static bool has_boot_under_way(const struct pool *pool)
@@ -67,7 +67,7 @@ static void end_round_if_over(struct controller *c, struct array *array, enum vm
 
     FOR_EACH_POOL (pool, array) {
         refused |= pool->refused_at[kind] > 0;
-        untried |= pool->refused_at[kind] == 0 && in_working_order(c, pool);
+        untried |= pool->refused_at[kind] == 0 && in_working_order(pool);
     }
     if (!refused || (untried && !last))
         return;
@@ -87,7 +87,7 @@ static bool is_halted(const struct array *array)
 int supply_allowance(const struct controller *c, const struct pool *pool, enum vm_kind kind,
                      int count)
 {
-    if (count <= 0 || is_halted(pool->array) || pool->retired || supply_pool_off_limits(c, pool)
+    if (count <= 0 || is_halted(pool->array) || pool->retired || supply_pool_off_limits(pool)
         || pool->refused_at[kind] > 0 || c->now < pool->array->shortage[kind].retry_at)
         return 0;
     if (!pool->tripped)
@@ -96,16 +96,16 @@ int supply_allowance(const struct controller *c, const struct pool *pool, enum v
     return c->now >= pool->tripped_until && !has_boot_under_way(pool) ? 1 : 0;
 }
 
-bool supply_blocked(const struct controller *c, const struct array *array, enum vm_kind kind)
+bool supply_blocked(const struct array *array, enum vm_kind kind)
 {
     bool working = false;
 
     FOR_EACH_POOL (pool, array)
-        working |= in_working_order(c, pool);
+        working |= in_working_order(pool);
     return !working || is_halted(array) || array->shortage[kind].on;
 }
 
-void supply_describe(const struct controller *c, const struct array *array, char *why)
+void supply_describe(const struct array *array, char *why)
 {
     text_copy(why, REASON_SIZE, array->cause);
     FOR_EACH_POOL (pool, array) {
@@ -122,7 +122,7 @@ void supply_describe(const struct controller *c, const struct array *array, char
     if (is_halted(array) || array->shortage[VM_DEDICATED].on || array->shortage[VM_SPOT].on)
         return;
     FOR_EACH_POOL (pool, array) {
-        const char *off_limits = supply_pool_off_limits(c, pool);
+        const char *off_limits = supply_pool_off_limits(pool);
 
         if (pool->retired)
             continue;

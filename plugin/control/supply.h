@@ -7,15 +7,17 @@
 
 #include "control/state.h"
 
-/* Why the pool is not ours to change, or NULL if it is; static. */
-const char *supply_pool_off_limits(const struct controller *c, const struct pool *pool);
+/* Why a new reading shows the pool not to be ours to change, or NULL if it is; static. */
+const char *supply_judge_pool(const struct controller *c, const struct pool *pool);
+/* That verdict, or that there has been no reading. */
+const char *supply_pool_off_limits(const struct pool *pool);
 /* How many of `count` VMs may be ordered from the pool now. */
 int supply_allowance(const struct controller *c, const struct pool *pool, enum vm_kind kind,
                      int count);
 /* Whether the array should not count on more VMs of this kind. */
-bool supply_blocked(const struct controller *c, const struct array *array, enum vm_kind kind);
+bool supply_blocked(const struct array *array, enum vm_kind kind);
 /* The reason for that, in a buffer of REASON_SIZE. */
-void supply_describe(const struct controller *c, const struct array *array, char *why);
+void supply_describe(const struct array *array, char *why);
 
 void supply_delivered(struct pool *pool, enum vm_kind kind);
 /* `last` ends the round without trying the other pools. */
