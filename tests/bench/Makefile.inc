@@ -30,5 +30,5 @@ tests_bench_bench_run_LDADD = libbase.a
 
 tests_bench_bench_step_SOURCES = $(bench_sources) \
 	tests/bench/stage.c tests/bench/stage.h \
-	tests/bench/step.c
+	tests/bench/time_steps.c
 tests_bench_bench_step_LDADD = libcontrol.a $(bench_libraries)
