@@ -173,7 +173,7 @@ configuration, and here a _DURATION_ may be plain seconds.
 
 *--patience* _DURATION_, *--history* _WORKLOAD_
 	The extra wait that warmpool may trade for not buying, and earlier jobs from
-	which it has learnt runtimes.
+	which it has learned runtimes.
 
 *--formula* _FILE_, *--interval* _DURATION_
 	The autoscale formula to try, and the time between its runs.

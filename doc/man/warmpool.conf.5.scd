@@ -144,7 +144,8 @@ The rest start with *WarmPool.*
 	What Slurm is told about a node (from *MachineType*). Memory is in MB.
 
 *ResumeTimeout*, *SuspendTimeout*, *SuspendTime*
-	What *warmpool generate* writes on the partition (15m, 5m and 30m).
+	What *warmpool generate* writes on the partition (15m, 5m and 30m). With
+	*Patience*, the first is 30m plus twice that.
 
 *Formula*, *FormulaFile*
 	How many VMs to have, in the language of *warmpool-formula*(7). The default

@@ -151,8 +151,11 @@ struct config *simulate_configure(const struct simulate_request *request, struct
     struct array_config *array = &config->arrays[0];
     if (request->idle >= 0)
         array->idle_time = request->idle;
-    if (request->patience >= 0)
+    if (request->patience >= 0) {
+        if (array->resume_timeout == config_resume_timeout(array->patience))
+            array->resume_timeout = config_resume_timeout(request->patience);
         array->patience = request->patience;
+    }
     if (request->interval >= 0)
         array->formula_interval = request->interval;
     if (request->formula && replace_formula(array, request->formula, err) < 0) {

@@ -12,6 +12,7 @@
 enum {
     DEFAULT_STOCK_IDLE = 300,
     DEFAULT_BOOT = 300,
+    LONGEST_BOOT = 30 * 60,
     DEFAULT_SEED = 1,
     POOL_LIMIT = 100,
     DURATION_LIMIT = 7 * 24 * 3600,
@@ -71,7 +72,7 @@ static const struct cli_syntax syntax = {
             "      --stock-idle DURATION\n"
             "                           the same for the stock policy alone\n"
             "      --patience DURATION  the extra wait that warmpool may trade for not buying\n"
-            "      --history WORKLOAD   earlier jobs, from which warmpool has learnt runtimes\n"
+            "      --history WORKLOAD   earlier jobs, from which warmpool has learned runtimes\n"
             "      --formula FILE       the autoscale formula to try\n"
             "      --interval DURATION  the time between the formula's runs\n"
             "      --no-prolog          run warmpool without warmpool-prolog\n"
@@ -115,6 +116,17 @@ static int take_duration(const char *option, int least, double *seconds)
     return EXIT_SUCCESS;
 }
 
+static int take_boot(double *seconds)
+{
+    int status = take_duration("--boot", 1, seconds);
+
+    if (status == EXIT_SUCCESS && *seconds > LONGEST_BOOT)
+        return cli_usage_error(
+            &syntax,
+            "--boot: at most 30m, since Batch gives up on a resize that takes much longer");
+    return status;
+}
+
 static int take_count(const char *option, int most, int *count)
 {
     long value;
@@ -150,7 +162,7 @@ static int take_option(int option, struct simulate_request *request)
     case OPTION_INTERVAL:
         return take_duration("--interval", 1, &request->interval);
     case OPTION_BOOT:
-        return take_duration("--boot", 1, &request->boot);
+        return take_boot(&request->boot);
     case OPTION_CPUS_PER_NODE:
         return take_count("--cpus-per-node", WORKLOAD_SIZE_LIMIT, &request->cpus_per_node);
     case OPTION_NAMES:

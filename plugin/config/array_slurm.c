@@ -1,5 +1,6 @@
 /* The attributes of an array that only the generated Slurm configuration uses. Each is checked
  * here, so that no value can add a key or a line to slurm.conf or gres.conf. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -13,6 +14,7 @@
 
 enum {
     DEFAULT_RESUME_TIMEOUT = 15 * 60,
+    PATIENT_RESUME_TIMEOUT = 30 * 60, /* room for two boots of ten minutes */
     DEFAULT_SUSPEND_TIMEOUT = 5 * 60,
     DEFAULT_SUSPEND_TIME = 30 * 60,
     TIMEOUT_LIMIT = 65533, /* Slurm's */
@@ -63,6 +65,12 @@ static int read_timeout(struct reader *reader, const char *key, double seconds)
     return reader->failed ? 0 : (int)seconds;
 }
 
+int config_resume_timeout(double patience)
+{
+    return patience > 0 ? (int)fmin(TIMEOUT_LIMIT, PATIENT_RESUME_TIMEOUT + 2 * patience)
+                        : DEFAULT_RESUME_TIMEOUT;
+}
+
 void config_read_slurm(struct reader *reader, struct array_config *array)
 {
     array->partition = reader_word(reader, PARTITION, array->name);
@@ -79,7 +87,9 @@ void config_read_slurm(struct reader *reader, struct array_config *array)
     if (devices && (*devices != '/' || devices[strspn(devices, LETTERS_AND_DIGITS "/-_.,[]")]))
         reader_fail(reader, GPU_DEVICES, "expected device files such as /dev/nvidia[0-3]");
 
-    array->resume_timeout = read_timeout(reader, "WarmPool.ResumeTimeout", DEFAULT_RESUME_TIMEOUT);
+    reader_duration(reader, "WarmPool.Patience", 0, &array->patience);
+    array->resume_timeout =
+        read_timeout(reader, "WarmPool.ResumeTimeout", config_resume_timeout(array->patience));
     array->suspend_timeout =
         read_timeout(reader, "WarmPool.SuspendTimeout", DEFAULT_SUSPEND_TIMEOUT);
     array->suspend_time = read_timeout(reader, "WarmPool.SuspendTime", DEFAULT_SUSPEND_TIME);

@@ -195,6 +195,9 @@ int config_find_pool(const struct config *config, const char *id);
 int config_find_array(const struct config *config, const char *name);
 size_t config_array_of_name(const struct config *config, size_t name);
 
+/* The default of WarmPool.ResumeTimeout, which leaves room for Patience. */
+int config_resume_timeout(double patience);
+
 /* Whether "WarmPool." and word is an attribute of an array, or of the cluster. Case is ignored. */
 bool config_is_array_attribute(const char *word);
 bool config_is_cluster_attribute(const char *word);

@@ -20,6 +20,9 @@ enum {
 /* With no queue to refill them, busy names still take new arrivals; this bounds that. */
 static const double wait_before_retiring = 30;
 
+/* An agent hangs up when it has news. Its VM must not drop out of a wide job's count meanwhile. */
+static const double pause_between_calls = 2;
+
 /* In the order in which they are used. */
 enum source {
     SOURCE_SPARE,
@@ -41,6 +44,7 @@ struct market {
     size_t next[SOURCE_NONE];
     int left[SOURCE_NONE];
     struct heap coming; /* booting, on order or about to be; by the time of the order */
+    int completing;     /* busy ones whose jobs have ended; not yet counted on by a waiter */
     int eventual;       /* all of these together, before any was taken */
     int unserved;       /* names that must wait for a busy VM */
     bool overdue;
@@ -53,13 +57,19 @@ static bool pool_settled(const struct controller *c, const struct pool *pool)
 
 static enum source source_of(const struct controller *c, const struct vm *vm)
 {
-    if (!vm_in_service(vm) || vm->suspect || vm_silent(c, vm))
+    bool between_calls = vm->agent.heard && vm_silent_for(c, vm) < pause_between_calls;
+
+    if (!vm_in_service(vm) || vm->suspect || (vm_silent(c, vm) && !between_calls))
         return SOURCE_NONE;
-    if (!vm->name)
-        return vm_nameless(c, vm) && pool_settled(c, vm->pool) && vm->missed == 0
-                       && c->now >= vm->quarantine_until && vm->cloud.address[0] != '\0'
-                   ? SOURCE_SPARE
-                   : SOURCE_NONE;
+    if (!vm->name) {
+        if (!pool_settled(c, vm->pool) || vm->missed > 0 || c->now < vm->quarantine_until
+            || vm->cloud.address[0] == '\0')
+            return SOURCE_NONE;
+        if (vm_nameless(c, vm))
+            return SOURCE_SPARE;
+        return vm->agent.claim_settled && vm->agent.report.name[0] == '\0' ? SOURCE_FREEING
+                                                                           : SOURCE_NONE;
+    }
     if (vm_coming_free(vm))
         return SOURCE_FREEING;
     if (vm_lendable(c, vm))
@@ -136,6 +146,8 @@ static void open_market(struct controller *c, struct array *array, struct market
         if (source != SOURCE_NONE) {
             market->offers[market->count++] = (struct offer){vm, source};
             market->left[source]++;
+            market->completing += source == SOURCE_BUSY && !vm->name->view->allocated
+                                  && !vm->name->step.job_suspended;
         } else if (vm_in_service(vm) && !vm->name && vm_silent_for(c, vm) < wait_before_retiring) {
             expect(c, market, 1, vm->ordered_at);
         }
@@ -204,9 +216,12 @@ static void wait_for(struct controller *c, struct market *market, struct waiter 
     int at_hand =
         market->left[SOURCE_SPARE] + market->left[SOURCE_FREEING] + market->left[SOURCE_IDLE];
 
-    /* A job that must wait for a boot anyway leaves the warm VMs to the jobs behind it, as far
-     * as the order that it waits for can replace them. */
-    if (count > at_hand) {
+    if (count > at_hand && at_hand > 0 && count <= at_hand + market->completing) {
+        /* The names of a wide job that has ended come free one after the other. */
+        market->completing -= count - at_hand;
+    } else if (count > at_hand) {
+        /* A job that must wait for a boot anyway leaves the warm VMs to the jobs behind it, as far
+         * as the order that it waits for can replace them. */
         int ordered = take_coming(market, count - at_hand, count);
 
         count -= ordered;

@@ -6,6 +6,8 @@
 
 #include "base/heap.h"
 #include "control/demand.h"
+#include "control/emit.h"
+#include "control/handback.h"
 #include "control/pools.h"
 #include "control/vm.h"
 
@@ -16,8 +18,8 @@ enum {
 
 /* Jobs of a kind differ, and a guess that is too short costs more than one that is too long. */
 static const double runtime_margin = 1.25;
-/* Of ResumeTimeout: a little less than that at which a job is handed back. */
-static const double longest_share_of_timeout = 0.7;
+/* Of ResumeTimeout: a job must have started by this much, or it is about to be handed back. */
+static const double longest_share_of_timeout = HANDBACK_DEADLINE - 0.01;
 /* Of a boot: about as long as an order locks its pool. */
 static const double locked_share = 0.5;
 /* To gather an order and place it. */
@@ -38,26 +40,26 @@ struct forecast {
     struct heap vms; /* by when each is free; without those that will not be, as far as we know */
     struct heap ordered; /* by arrival: those that cost nothing yet, and so are used last */
     double boot;
+    double patience;
     double lock; /* until a pool could take another order, if one were placed now */
     int patient;
     int outlasting; /* of those, the nodes that can wait out the lock */
-    bool late;      /* a job will be handed back */
     int room;       /* for VMs that are neither owned nor ordered */
 };
 
 /* Nodes that one job, or several that share them, will hold. */
 struct work {
     int nodes;
-    double seconds;  /* INFINITY if unknown */
-    double start_by; /* or it is handed back */
+    double seconds; /* INFINITY if unknown */
     double order_by;
 };
 
 static double expected_runtime(const struct controller *c, const struct job_view *job)
 {
     const struct runtime *runtime = runtimes_find(&c->runtimes, job->kind);
+    double seconds = runtime ? runtime->seconds * runtime_margin + handover_seconds : INFINITY;
 
-    return runtime ? runtime->seconds * runtime_margin + handover_seconds : INFINITY;
+    return c->slurm->has_prolog ? seconds : ceil(seconds / SLURM_LAUNCH_TICK) * SLURM_LAUNCH_TICK;
 }
 
 static double time_left(const struct controller *c, const struct job_view *job)
@@ -76,7 +78,7 @@ static double time_left(const struct controller *c, const struct job_view *job)
  * enough. */
 static double order_deadline(const struct forecast *forecast, const struct job_view *job)
 {
-    double limit = forecast->boot + forecast->array->config->patience - ordering_seconds;
+    double limit = forecast->boot + forecast->patience - ordering_seconds;
 
     return job->batch && job->restarts == 0 ? job->eligible + limit - forecast->c->wall : 0;
 }
@@ -114,6 +116,25 @@ static double boot_time(const struct controller *c, const struct array *array)
         if (vm_booting(vm) && vm_in_service(vm) && vm->ordered_at > 0)
             seconds = fmax(seconds, c->now - vm->ordered_at);
     return seconds;
+}
+
+/* After a wrong guess a job waits for two boots and Patience. Were it handed back meanwhile,
+ * younger jobs would take the VM that was bought for it. */
+static double usable_patience(struct controller *c, struct array *array, double boot)
+{
+    double patience = array->config->patience;
+    double room = INFINITY;
+
+    FOR_EACH_NAME (name, array)
+        if (name->view->listed && name->view->resume_timeout > 0)
+            room = fmin(room, longest_share_of_timeout * name->view->resume_timeout - 2 * boot);
+    bool cut = room < patience;
+    if (cut && !array->patience_cut)
+        emit_event(c, array, array->config->name, true,
+                   "Patience is cut short by ResumeTimeout; with boots of %.0f s it needs %.0f s",
+                   boot, ceil((2 * boot + patience) / longest_share_of_timeout));
+    array->patience_cut = cut;
+    return fmin(patience, room);
 }
 
 static void offer(struct forecast *forecast, double free_in, size_t what)
@@ -185,9 +206,7 @@ static double next_arrival(const struct forecast *forecast)
 
 static void deal(struct forecast *forecast, const struct work *work)
 {
-    double arrival = next_arrival(forecast);
-    double latest =
-        fmin(arrival + forecast->array->config->patience, fmax(arrival, work->start_by));
+    double latest = next_arrival(forecast) + forecast->patience;
     double start = 0;
     int taken = 0;
 
@@ -205,14 +224,13 @@ static void deal(struct forecast *forecast, const struct work *work)
         else
             forecast->room--;
     }
-    forecast->late |= start > work->start_by;
     for (int i = 0; i < taken; i++)
         offer(forecast, start + work->seconds, HAS_WORK);
 }
 
 static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
 {
-    struct work work = {.start_by = INFINITY, .order_by = INFINITY};
+    struct work work = {.order_by = INFINITY};
 
     for (size_t i = 0; i < waiter_name_count(waiter); i++) {
         struct name *name = waiter_name(forecast->c, waiter, i);
@@ -223,11 +241,7 @@ static void deal_waiter(struct forecast *forecast, const struct waiter *waiter)
         name->step.forecast = true;
         work.nodes++;
         work.seconds = fmax(work.seconds, waiter->job ? name->step.busy_for : INFINITY);
-        if (name->view->resume_timeout > 0)
-            work.start_by =
-                fmin(work.start_by,
-                     longest_share_of_timeout * name->view->resume_timeout - waiter->wait);
-        work.order_by = fmin(work.order_by, fmin(name->step.order_by, work.start_by));
+        work.order_by = fmin(work.order_by, name->step.order_by);
     }
     deal(forecast, &work);
 }
@@ -262,7 +276,7 @@ static void deal_queue(struct forecast *forecast)
         for (int copy = 0; copy < job->copies && budget > 0; copy++, budget -= job->nodes) {
             if (filled == 0 || filled + share > 1.001) {
                 deal(forecast, &bundle);
-                bundle = (struct work){job->nodes, seconds, INFINITY, order_by};
+                bundle = (struct work){job->nodes, seconds, order_by};
                 filled = 0;
             }
             filled += share;
@@ -316,6 +330,9 @@ int forecast_patient_nodes(struct controller *c, struct array *array, const stru
     if (array->config->patience <= 0 || array->demand.total == array->demand.running)
         return 0;
     forecast.boot = boot_time(c, array);
+    forecast.patience = usable_patience(c, array, forecast.boot);
+    if (forecast.patience <= 0)
+        return 0;
     int free_pools = survey_pools(&forecast);
     size_up_names(&forecast);
     block_held_vms(c, waiters);
@@ -326,9 +343,6 @@ int forecast_patient_nodes(struct controller *c, struct array *array, const stru
     heap_free(&forecast.vms);
     heap_free(&forecast.ordered);
 
-    /* Younger jobs will then be ahead of it, and take the VMs that were bought for it. */
-    if (forecast.late)
-        return 0;
     /* The order that takes the last free pool must cover all that cannot wait for the next. */
     bool buying = array->demand.total - forecast.patient > have;
     return free_pools - buying > 0 ? forecast.patient : forecast.outlasting;

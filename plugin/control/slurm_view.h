@@ -61,7 +61,9 @@ struct name_set {
 };
 
 enum {
-    JOB_NAME_SIZE = 48
+    JOB_NAME_SIZE = 48,
+    /* Without a prolog, a batch job on names that were powered up starts at one of these. */
+    SLURM_LAUNCH_TICK = 30,
 };
 
 struct job_view {
@@ -108,6 +110,7 @@ struct slurm_view {
     double names_at;
     double jobs_at; /* when each listing began, on the steady clock */
     double message_timeout;
+    bool has_prolog;         /* a PrologSlurmctld, which is taken to be ours */
     struct name_view *names; /* one for each of the configuration's names */
     struct job_list jobs;
 };

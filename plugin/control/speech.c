@@ -74,6 +74,11 @@ struct phrase speech_targets(const struct array *array)
     return phrase;
 }
 
+bool speech_is_patient(const struct array *array)
+{
+    return array->demand.patient > 0 && array->demand.needed < array->limit;
+}
+
 struct phrase speech_prospect(const struct name *name)
 {
     const struct array *array = name->array;
@@ -89,7 +94,7 @@ struct phrase speech_prospect(const struct name *name)
         TEXT_FORMAT(phrase.text,
                     "It gets a new VM (%d booting, %d on order), or one that comes free sooner.",
                     array->stock.booting, both_kinds(array->stock.ordered));
-    else if (name->step.prospect == PROSPECT_BUSY && array->demand.patient > 0)
+    else if (name->step.prospect == PROSPECT_BUSY && speech_is_patient(array))
         TEXT_COPY(
             phrase.text,
             "It gets the next VM whose jobs end, or a new one if that takes longer than expected.");

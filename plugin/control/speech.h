@@ -33,6 +33,8 @@ struct phrase speech_targets(const struct array *array);
 struct phrase speech_prospect(const struct name *name);
 struct phrase speech_purchase(const struct controller *c, const struct array *array);
 /* Whether the array has more VMs of this one's kind than it means to keep. */
+/* Whether Patience, and no limit, is why the array buys no more. */
+bool speech_is_patient(const struct array *array);
 bool speech_above_target(const struct vm *vm);
 /* Seconds until it will have idled for IdleTime. */
 double speech_idle_left(const struct controller *c, const struct vm *vm);

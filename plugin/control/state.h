@@ -281,6 +281,7 @@ struct array {
     int held;
     double open_unused_since; /* with jobs queued that would seem to fit the open names */
     unsigned rotations;
+    bool patience_cut; /* by ResumeTimeout, at the last forecast */
     bool paused;
     int prewarm;
     double prewarm_until;

@@ -24,7 +24,7 @@ static void explain_supply(const struct speech *speech)
     const struct array *array = speech->array;
 
     RULE("%s", speech_targets(array).text);
-    if (array->demand.patient > 0)
+    if (speech_is_patient(array))
         RULE(
             "Work for %s more is expected to get a VM that comes free, at most Patience (%s) later "
             "than a new one, so none is bought for it.",

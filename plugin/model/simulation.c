@@ -115,6 +115,7 @@ static int submit_due_jobs(struct run *run, struct error *err)
             .required = SLURMCTLD_NO_NAME,
             .excluded = SLURMCTLD_NO_NAME,
             .runtime = job->runtime,
+            .fails = job->failed,
             .user = job->user,
             .name = job->name,
         };

@@ -17,7 +17,6 @@
 enum {
     SLURMCTLD_NO_NAME = -1,
     SLURMCTLD_REQUEUE_DELAY = 121,
-    SLURMCTLD_LAUNCH_TICK = 30,
 };
 
 struct slurmctld;
@@ -50,6 +49,7 @@ struct job_request {
     unsigned job_array; /* not 0: consecutive requests that share it are tasks of one array */
     double runtime;
     double time_limit; /* reported, not enforced */
+    bool fails;        /* once it has run */
     uint32_t user;
     const char *name; /* borrowed; may be NULL */
 };

@@ -155,7 +155,7 @@ void mini_job_allocate(struct slurmctld *slurm, struct mini_job *job)
 
 void mini_jobs_plan_launches(struct slurmctld *slurm)
 {
-    double tick = (floor(slurm->now / SLURMCTLD_LAUNCH_TICK) + 1) * SLURMCTLD_LAUNCH_TICK;
+    double tick = (floor(slurm->now / SLURM_LAUNCH_TICK) + 1) * SLURM_LAUNCH_TICK;
 
     for (size_t i = 0; i < slurm->listed_count; i++) {
         struct mini_job *job = slurm->listed[i];
@@ -234,7 +234,8 @@ void mini_job_end(struct slurmctld *slurm, struct mini_job *job, enum job_cause 
         job->submitted_stamp = floor(slurmctld_wall(slurm));
         shown->restarts++;
     } else {
-        job->next_phase = cause == CAUSE_FINISHED ? PHASE_SUCCEEDED : PHASE_FAILED;
+        job->next_phase =
+            cause == CAUSE_FINISHED && !shown->request.fails ? PHASE_SUCCEEDED : PHASE_FAILED;
     }
     shown->phase = PHASE_ENDING;
     job->ended_stamp = floor(slurmctld_wall(slurm));

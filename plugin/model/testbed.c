@@ -2,10 +2,13 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 /* Midnight UTC before Monday, 5 January 2026, which is one of Slurm's launch ticks. */
 static const double monday = 1767571200;
 /* From a submission until Slurm has resumed a name and the order has been gathered. */
 static const double ordering_seconds = 3;
+static const double played_around_a_gap = 120;
 static const double slurm_default_suspend_timeout = 30;
 
 /* The delays are those seen on a real slurmctld, in the sandbox. */
@@ -39,6 +42,7 @@ static struct world_options describe(const struct simulation_options *options)
         .slurmd_latency = 0.2,
         .poll_period = {1, 0.15},
         .quiet_period = {5, 1},
+        .calls_in_step = true,
     };
 }
 
@@ -48,7 +52,8 @@ static int recall_history(struct testbed *testbed, const struct workload *histor
     for (size_t i = 0; history && i < history->count; i++) {
         const struct workload_job *job = &history->jobs[i];
 
-        if (world_learn(testbed->world, job->user, job->name, job->runtime, err) < 0)
+        if (!job->failed
+            && world_learn(testbed->world, job->user, job->name, job->runtime, err) < 0)
             return -1;
     }
     return 0;
@@ -68,6 +73,7 @@ static int build(struct testbed *testbed, const struct simulation_options *optio
     testbed->world = world_create(world, err);
     if (!testbed->world)
         return -1;
+    testbed->skips = text_equal(options->config->arrays[options->array].formula_origin, "default");
     testbed->slurm = world_slurm(testbed->world);
     testbed->batch = world_batch(testbed->world);
     return recall_history(testbed, options->history, err);
@@ -79,9 +85,9 @@ int testbed_open(struct testbed *testbed, const struct simulation_options *optio
     struct world_options world = describe(options);
     /* The first boot ends midway between two ticks, so that the tick costs what it does on average.
      */
-    double phase = fmod(options->boot_seconds + ordering_seconds, SLURMCTLD_LAUNCH_TICK);
+    double phase = fmod(options->boot_seconds + ordering_seconds, SLURM_LAUNCH_TICK);
 
-    *testbed = (struct testbed){.origin = monday + 1.5 * SLURMCTLD_LAUNCH_TICK - phase};
+    *testbed = (struct testbed){.origin = monday + 1.5 * SLURM_LAUNCH_TICK - phase};
     world.start = testbed->origin - options->boot_seconds - 2 * FORMULA_SAMPLE_PERIOD;
     world.observer.slurm = *host;
     if (build(testbed, options, &world, err) < 0)
@@ -98,8 +104,21 @@ void testbed_close(struct testbed *testbed)
     stock_destroy(testbed->stock);
 }
 
+/* The default formula looks at nothing but the present, so an empty cluster stays as it is. */
+static void skip_empty_time(struct testbed *testbed, double limit)
+{
+    double now = world_now(testbed->world);
+
+    if (slurmctld_unfinished(testbed->slurm) > 0 || batch_vm_count(testbed->batch) > 0)
+        testbed->used_at = now;
+    else if (now > testbed->used_at + played_around_a_gap && isfinite(limit))
+        world_skip(testbed->world, limit - played_around_a_gap);
+}
+
 int testbed_step(struct testbed *testbed, double limit, struct error *err)
 {
+    if (testbed->skips)
+        skip_empty_time(testbed, limit);
     return testbed->world ? world_step(testbed->world, limit, err)
                           : stock_step(testbed->stock, limit, err);
 }

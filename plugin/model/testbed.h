@@ -11,7 +11,9 @@ struct testbed {
     struct stock_cluster *stock;
     struct slurmctld *slurm;
     struct batch *batch;
-    double origin; /* the models' time at which the workload begins; now, once it is open */
+    double origin;  /* the models' time at which the workload begins; now, once it is open */
+    bool skips;     /* over time in which it is empty */
+    double used_at; /* when it last was not */
 };
 
 /* Build it, and let it run without jobs until a formula's standing VMs are up. Close it even if

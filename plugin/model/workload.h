@@ -15,6 +15,7 @@ struct workload_job {
     double submit;    /* from the workload's first submission */
     double runtime;
     int nodes;
+    bool failed; /* or was cancelled; it is played all the same, but teaches nothing */
     /* Indexes of other jobs. It is submitted once they have all ended, and not before `submit`.
      * They form no cycle. */
     const size_t *after;

@@ -286,6 +286,7 @@ static int read_row(struct sacct *sacct)
     if (size == ALLOC_CPUS || size == NCPUS)
         job.nodes = reading_nodes_for_cpus(reading, job.nodes);
     job.name = job_name(sacct);
+    job.failed = cell(sacct, STATE)[0] != '\0' && !text_equal(cell(sacct, STATE), "COMPLETED");
     if (sacct->scratch.failed)
         return error_no_memory(reading->err);
     return reading_add_job(reading, job, cell(sacct, sacct->user));

@@ -94,6 +94,7 @@ static int read_row(struct reading *reading, const struct row *row)
     if (value_time(reading, "the submit time", row->fields[SUBMIT], &job.submit) < 0
         || value_runtime(reading, "the runtime", row->fields[RUNTIME], &job.runtime) < 0)
         return -1;
+    job.failed = text_equal(row->fields[STATUS], "0") || text_equal(row->fields[STATUS], "5");
     job.nodes = reading_nodes_for_cpus(reading, processors);
     return reading_add_job(reading, job, row->fields[USER]);
 }

@@ -153,6 +153,13 @@ int world_step(struct world *world, double limit, struct error *err)
     return world->out_of_memory ? error_no_memory(err) : 0;
 }
 
+void world_skip(struct world *world, double until)
+{
+    world->now = fmax(world->now, until);
+    slurmctld_advance(world->slurm, world->now);
+    batch_advance(world->batch, world->now);
+}
+
 double world_now(const struct world *world)
 {
     return world->now;

@@ -57,6 +57,7 @@ struct world_options {
      * changes, readings that could show nothing new may be thinned out to quiet_period. */
     double poll_period[2];
     double quiet_period[2];
+    bool calls_in_step; /* agents make their routine calls together, which is quicker to play */
     struct world_observer observer;
 };
 
@@ -67,6 +68,8 @@ void world_destroy(struct world *world);
 /* Move to the next event and play it, or to `limit` if that comes first. Fails only when memory
  * runs out or the controller cannot start. */
 int world_step(struct world *world, double limit, struct error *err);
+/* Let time pass unplayed, as if the daemon had been suspended. There must be no job and no VM. */
+void world_skip(struct world *world, double until);
 double world_now(const struct world *world);
 
 /* Borrowed. Between steps the caller may submit jobs and set faults on them. */

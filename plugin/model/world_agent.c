@@ -76,7 +76,9 @@ static void receive_report(struct world *world, struct model_agent *agent)
     /* An agent that only says that it is alive waits for the next step. */
     world->daemon.step_wanted = step_wanted || !agent->routine;
     agent->call = CALL_HELD;
-    agent->call_at = world->now + HOLD_SECONDS;
+    agent->call_at = world->options.calls_in_step
+                         ? (floor(world->now / HOLD_SECONDS) + 1) * HOLD_SECONDS
+                         : world->now + HOLD_SECONDS;
 }
 
 void world_agents_answer(struct world *world, const struct command *command)
@@ -161,6 +163,8 @@ static void play_call(struct world *world, struct model_agent *agent)
     case CALL_HELD:
         agent->routine = true;
         send_report(world, agent);
+        if (world->options.calls_in_step)
+            receive_report(world, agent);
         break;
     case CALL_ANSWERED:
         agent->order = agent->answer;

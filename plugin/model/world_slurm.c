@@ -103,6 +103,7 @@ static void end_reading(struct world *world, bool good)
     link->view_good = good;
     link->view.after = link->finished_batch;
     link->view.message_timeout = world->options.slurm.message_timeout;
+    link->view.has_prolog = world->options.prolog;
     link->read_at = world->now;
     link->stage = LINK_RESTING;
     world->daemon.step_wanted = true;

@@ -161,7 +161,11 @@ static void add_node_shape(struct buf *out, const struct run_options *options)
 
     buf_printf(out, "    " PREFIX "CPUs = %ld\n", options->node_cpus);
     buf_printf(out, "    " PREFIX "RealMemory = %ld\n", options->node_cpus * MEMORY_PER_CPU_MB);
-    buf_printf(out, "    " PREFIX "ResumeTimeout = %.0fs\n", fmin(timeout, MOST_RESUME_TIMEOUT));
+    /* The default that goes with Patience is the longer, unless boots are very slow. */
+    if (!is_set_from(&options->attributes, 0, PREFIX "Patience")
+        || timeout > config_resume_timeout(1))
+        buf_printf(out, "    " PREFIX "ResumeTimeout = %.0fs\n",
+                   fmin(timeout, MOST_RESUME_TIMEOUT));
     buf_puts(out, "    " PREFIX "ThreadsPerCore = 1\n"
                   "    " PREFIX "GPUs = 0\n"
                   "    " PREFIX "SuspendTimeout = 2m\n"

@@ -19,6 +19,7 @@ struct slurm_settings {
     double message_timeout;
     double prolog_timeout;
     double longest_resume_timeout;
+    bool has_prolog;
     bool idle_on_node_suspend;
 };
 

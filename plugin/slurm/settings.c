@@ -133,6 +133,8 @@ static void describe(const struct slurm_session *session, const slurm_conf_t *co
         .slurmd_user = conf->slurmd_user_id,
         .message_timeout = conf->msg_timeout,
         .prolog_timeout = seconds_or_forever(CONF_PROLOG_TIMEOUT(conf)),
+        /* A string up to 23.11, and a list since. */
+        .has_prolog = conf->prolog_slurmctld != NULL,
         .idle_on_node_suspend = list_has(conf->slurmctld_params, "idle_on_node_suspend"),
     };
     TEXT_COPY(settings->state_save_location, conf->state_save_location);

@@ -137,6 +137,7 @@ static int read_slurm(struct slurm_worker *worker, struct slurm_reading *reading
     view->jobs_at = worker->jobs_at;
     view->after = worker->batch_done;
     view->message_timeout = worker->settings.message_timeout;
+    view->has_prolog = worker->settings.has_prolog;
     reading->settings = worker->settings;
     return listed;
 }

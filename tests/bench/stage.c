@@ -344,6 +344,7 @@ struct stage *stage_create(const struct stage_options *options)
     s->slurm.names = bench_space(s->name_count, sizeof *s->slurm.names);
     s->slurm.jobs.items = bench_space(options->pending + 2 * s->name_count, sizeof *s->queue);
     s->slurm.message_timeout = 10;
+    s->slurm.has_prolog = true;
     s->now = options->start;
 
     for (size_t i = 0; i < s->name_count; i++) {

@@ -21,7 +21,7 @@ start_after_one_short_job() {
 }
 
 @test "a burst of jobs that are known to be short buys one VM" {
-    start_after_one_short_job --set Patience=5m --set ResumeTimeout=1h
+    start_after_one_short_job --set Patience=5m
     submit --array 1-8 -J 'nf-TRIM_(other)' true
     all_ran_once 9
     cloud '.bought == 2'
@@ -29,7 +29,7 @@ start_after_one_short_job() {
 }
 
 @test "jobs that wait behind a wrong guess are told why, and get their VMs" {
-    start_after_one_short_job --set Patience=5m --set ResumeTimeout=1h
+    start_after_one_short_job --set Patience=5m
     submit -J 'nf-TRIM_(long)' "$until_go"
     job=$(submit -J 'nf-TRIM_(behind)' "$until_go")
     eventually has_lines started 2
@@ -43,10 +43,17 @@ start_after_one_short_job() {
 }
 
 @test "srun is never kept waiting for a VM to come free" {
-    start_after_one_short_job --set Patience=1h --set ResumeTimeout=2h
+    start_after_one_short_job --set Patience=1h
     submit -J 'nf-TRIM_(long)' "$until_go"
     eventually has_lines started 2
     timeout 170 srun -J 'nf-TRIM_(interactive)' true
     touch go
     eventually queue_is_empty
+}
+
+@test "a ResumeTimeout that is too short for Patience is reported" {
+    start_cluster --set Patience=10m --set ResumeTimeout=5m
+    submit true
+    eventually logged 'Patience is cut short by ResumeTimeout; .* it needs 8[0-9]{2} s'
+    all_ran_once 1
 }

@@ -109,6 +109,7 @@ refused() {
         refused 2 "--idle: expected seconds" pipeline.csv --idle "$value"
     done
     refused 2 "--boot: expected" pipeline.csv --boot 0
+    refused 2 "--boot: at most 30m" pipeline.csv --boot 31m
     refused 2 "--cpus-per-node: expected a whole number" log.swf --cpus-per-node 0
     refused 2 "give it with -c" pipeline.csv --array htc
     refused 2 "only one file can come from standard input" - --history -

@@ -165,6 +165,8 @@ Test(generate, partitions)
     expect(ARRAY SECOND "slurm.partition = htc\nWarmPool.ResumeTimeout = 1h",
            "Nodes=htc-[1-2],b-[1-2] Default=YES MaxTime=INFINITE State=UP DefMemPerCPU=1536 "
            "ResumeTimeout=3600");
+    expect(ARRAY "WarmPool.Patience = 30s", "ResumeTimeout=1860");
+    expect(ARRAY "WarmPool.Patience = 24h", "ResumeTimeout=65533");
     expect(ARRAY "slurm.dynamic_feature := \"dyn,x\"", "Feature=cloud,dyn,x\n");
     expect(ARRAY "slurm.dynamic_config := \"-Z --conf \\\"Feature=old\\\"\"",
            "Feature=cloud,old\n");

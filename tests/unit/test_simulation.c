@@ -21,6 +21,7 @@ static struct workload workload = {.jobs = jobs};
 static struct workload history = {.jobs = earlier_jobs};
 static struct simulation_result result;
 static struct error err;
+static bool prolog = true;
 
 static void tear_down(void)
 {
@@ -65,7 +66,7 @@ static int try(enum policy policy, const char *attributes)
         .config = config,
         .stock_idle = 300,
         .boot_seconds = BOOT,
-        .prolog = true,
+        .prolog = prolog,
         .seed = 1,
         .history = &history,
     };
@@ -218,11 +219,11 @@ Test(simulation, loses_at_most_patience_and_one_boot_to_a_wrong_guess)
     }
 }
 
-Test(simulation, keeps_patient_jobs_from_being_handed_back)
+Test(simulation, has_no_more_patience_than_a_wrong_guess_can_afford_before_the_hand_back)
 {
-    remember("trim", 20);
-    add(60, "trim", 0, 20);
-    add(60, "trim", 5000, 20);
+    remember("trim", 2);
+    add(10, "trim", 0, 5000);
+    add(3, "other", 640, 5000);
     run(POLICY_WARMPOOL, "WarmPool.Patience = 2h\nWarmPool.ResumeTimeout = 1000s");
     EXPECT_WITHIN(result.max_wait_seconds, BOOT + 100, 750);
 }
@@ -255,4 +256,43 @@ Test(simulation, withdraws_an_order_as_soon_as_its_jobs_are_served_whenever_the_
         run(POLICY_WARMPOOL, "");
         cr_expect_eq(result.vms_bought, 1, "at offset %d", offset);
     }
+}
+
+Test(simulation, gives_the_vms_of_a_wide_job_that_ends_to_the_oldest_job)
+{
+    add(1, "first", 0, 100)->nodes = 4;
+    add(1, "older", 380, 10)->nodes = 4;
+    add(1, "younger", 385, 3000)->nodes = 2;
+    run(POLICY_WARMPOOL, "");
+    cr_expect_eq(result.vms_bought, 4);
+    EXPECT_WITHIN(result.mean_wait_seconds, 115, 125);
+}
+
+Test(simulation, learns_nothing_from_jobs_that_failed)
+{
+    remember("align", 1);
+    earlier_jobs[0].failed = true;
+    add(1, "align", 0, 1)->failed = true;
+    add(10, "align", 1000, 600);
+    run(POLICY_WARMPOOL, "WarmPool.Patience = 30s");
+    EXPECT_WITHIN(result.max_wait_seconds, BOOT, BOOT + 8);
+}
+
+Test(simulation, allows_for_the_launch_tick_when_there_is_no_prolog)
+{
+    prolog = false;
+    remember("trim", 2);
+    add(60, "trim", 0, 2);
+    run(POLICY_WARMPOOL, "WarmPool.Patience = 30s");
+    cr_expect_lt(result.vms_bought, 60);
+    EXPECT_WITHIN(result.max_wait_seconds, BOOT, BOOT + 20 + 30);
+}
+
+Test(simulation, is_as_prompt_after_ten_empty_years_as_at_first)
+{
+    add(1, "first", 0, 10);
+    add(1, "last", 3650 * 86400.0, 10);
+    run(POLICY_WARMPOOL, "");
+    EXPECT_WITHIN(result.max_wait_seconds, BOOT, BOOT + 8);
+    EXPECT_WITHIN(result.billed_seconds, 2 * 340, 2 * 355);
 }

@@ -40,7 +40,7 @@ static void set_up(void)
                           "MaxCount = 3\n",
                           "test.conf", CONFIG_WHOLE, &err);
     cr_assert(config, "%s", err.text);
-    now = 100.0 * SLURMCTLD_LAUNCH_TICK;
+    now = 100.0 * SLURM_LAUNCH_TICK;
     slurm = slurmctld_create(config, &settings, &host, 1, now);
     cr_assert(slurm);
 }

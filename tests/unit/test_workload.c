@@ -238,6 +238,7 @@ Test(workload, sacct_gives_each_finished_job_once)
                 "8+0|het|2|3|9|00:00:06|TIMEOUT|2\n"
                 "7_1|again|8|8|9|00:00:01|COMPLETED|1\n",
                 0, "array@0+5x1 het@2+6x2 again@8+1x1");
+    cr_expect(!workload.jobs[0].failed && workload.jobs[1].failed);
     expect_skipped(WORKLOAD_SKIP_NEVER_STARTED, 3, 4);
     expect_skipped(WORKLOAD_SKIP_UNFINISHED, 1, 9);
     expect_skipped(WORKLOAD_SKIP_REPEATED, 1, 11);
