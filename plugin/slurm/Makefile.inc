@@ -2,6 +2,7 @@ noinst_LIBRARIES += libslurmlink.a
 libslurmlink_a_SOURCES = \
 	plugin/slurm/act_on_job.c \
 	plugin/slurm/act_on_names.c \
+	plugin/slurm/batch_pace.c plugin/slurm/batch_pace.h \
 	plugin/slurm/job_text.c plugin/slurm/job_text.h \
 	plugin/slurm/libslurm.h \
 	plugin/slurm/private.h \
@@ -14,3 +15,7 @@ libslurmlink_a_SOURCES = \
 unit_tests += tests/unit/test_job_text
 tests_unit_test_job_text_SOURCES = tests/unit/test_job_text.c
 tests_unit_test_job_text_LDADD = libslurmlink.a libbase.a $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_batch_pace
+tests_unit_test_batch_pace_SOURCES = tests/unit/test_batch_pace.c
+tests_unit_test_batch_pace_LDADD = libslurmlink.a libcontrol.a libbase.a $(CRITERION_LIBS)

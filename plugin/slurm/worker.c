@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "slurm/batch_pace.h"
 
 /* Pauses between readings are multiples of what a reading costs, so that a large cluster's
  * slurmctld is not kept busy answering us. */
@@ -53,7 +54,7 @@ struct slurm_worker {
     struct slurm_settings settings;
     uint64_t batch_done;
     bool must_list;
-    int batches_in_a_row;
+    struct batch_pace batch_pace;
     double settings_at;
     double jobs_at;
     double listed_at;
@@ -166,9 +167,8 @@ static double pause_now(const struct slurm_worker *worker)
                               : worker->hurried ? &hurried_pace
                                                 : &quiet_pace;
 
-    /* Batch upon batch means that Slurm keeps refusing something: do not hammer it. */
     if (worker->commands)
-        return worker->batches_in_a_row > 50 ? quiet_pace.shortest : 0;
+        return batch_pace_pause(&worker->batch_pace, worker->finished_at);
     double pause = fmax(pace->per_cost * worker->reading_cost, pace->per_cpu * worker->reading_cpu);
     return fmin(longest_pause, fmax(pace->shortest, pause));
 }
@@ -199,19 +199,19 @@ static void *run(void *argument)
         size_t count = commands ? worker->command_count : 0;
         struct slurm_reading reading = {0};
 
-        worker->batches_in_a_row = commands ? worker->batches_in_a_row + 1 : 0;
         worker->batch_done = worker->batch;
         worker->commands = NULL;
         worker->poked = false;
         pthread_mutex_unlock(&worker->lock);
 
         carry_out(worker, commands, count, &reading);
-        free(commands);
         int listed = read_slurm(worker, &reading);
         reading.valid = listed >= 0;
         if (!reading.valid)
             worker->settings_at = 0;
         worker->finished_at = clock_steady();
+        batch_pace_note(&worker->batch_pace, commands, count, worker->finished_at);
+        free(commands);
 
         pthread_mutex_lock(&worker->lock);
         publish(worker, &reading, listed > 0);
