@@ -23,7 +23,8 @@ static enum standing standing_of(const struct controller *c, const struct name *
 {
     const struct name_view *view = name->view;
 
-    if (!view->listed || name->step.failing || name_quarantined(c, name))
+    if (!view->listed || name->step.failing || name_quarantined(c, name)
+        || name_may_have_unseen_vm(c, name))
         return STANDING_UNUSABLE;
     if (name->step.waiting)
         return demand_includes_name(name) ? STANDING_IN_USE : STANDING_UNUSABLE;

@@ -196,11 +196,15 @@ static void start_slurmd(struct controller *c, struct vm *vm)
     vm->started_at = c->now;
 }
 
+static double slurmd_started_at(const struct vm *vm)
+{
+    return fmax(vm->started_at, vm->agent.start_reported_at);
+}
+
 static void await_registration(struct controller *c, struct vm *vm)
 {
     /* Only a reading begun well after the start shows that Slurm did not take it. */
-    double started = fmax(vm->started_at, vm->agent.start_reported_at);
-    double waited = c->slurm->names_at - fmax(started, c->slurm_up_since);
+    double waited = c->slurm->names_at - fmax(slurmd_started_at(vm), c->slurm_up_since);
 
     if (vm_silent(c, vm) || waited < back_off(registration_wait, vm->start_count, 60))
         return;
@@ -289,11 +293,27 @@ static void reconcile_starting(struct controller *c, struct name *name)
         name_retire(c, name, "no job waits for it any more");
 }
 
+/* ResumeTimeout has passed while its slurmd was starting, and that may yet bring it up. */
+static bool may_still_register(const struct controller *c, const struct name *name)
+{
+    const struct vm *vm = name->vm;
+
+    return vm && vm->bond == BOND_ORDERED && vm->start_count > 0 && name->view->power == NAME_OFF
+           && name->view->down && c->slurm->names_at < slurmd_started_at(vm) + registration_wait;
+}
+
+bool name_may_have_unseen_vm(const struct controller *c, const struct name *name)
+{
+    return !name->vm && name->view->power == NAME_STOPPING && !adoption_exhausted(c, name);
+}
+
 static void reconcile_off(struct controller *c, struct name *name)
 {
     struct vm *vm = name->vm;
 
     name->lost = false;
+    if (may_still_register(c, name) || name_may_have_unseen_vm(c, name))
+        return;
     if (vm && vm->bond != BOND_RESERVED && vm->bond != BOND_RELEASING) {
         if (vm->suspect || name_view_foreign_reason(name->view))
             vm_condemn(c, vm, "%s was suspended after someone else took it out of service: %s",

@@ -21,5 +21,7 @@ void name_power_down(struct controller *c, struct name *name, const char *why);
 double name_wait(const struct controller *c, const struct name *name);
 /* Slurm goes on trying to end a lost job there, and can crash if a new slurmd answers. */
 bool name_quarantined(const struct controller *c, const struct name *name);
+/* Suspended under an earlier daemon, with the address of a VM that the first listing may lack. */
+bool name_may_have_unseen_vm(const struct controller *c, const struct name *name);
 
 #endif
