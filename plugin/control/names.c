@@ -331,6 +331,9 @@ static void reconcile(struct controller *c, struct name *name)
     const struct name_view *view = name->view;
     struct vm *vm = name->vm;
 
+    /* A health check can drain the name until its slurmd has stopped. */
+    if (vm && vm->bond == BOND_RELEASING && view->power == NAME_STOPPING && name_view_foreign(view))
+        vm_condemn(c, vm, "someone else took %s out of service: %s", name->text, view->reason);
     if (vm && vm->bond == BOND_RELEASING && vm->agent.heard && !vm->agent.order_unconfirmed
         && !text_equal(vm->agent.report.name, name->text))
         vm_unbind(vm);
