@@ -87,7 +87,8 @@ void config_read_slurm(struct reader *reader, struct array_config *array)
     if (devices && (*devices != '/' || devices[strspn(devices, LETTERS_AND_DIGITS "/-_.,[]")]))
         reader_fail(reader, GPU_DEVICES, "expected device files such as /dev/nvidia[0-3]");
 
-    reader_duration(reader, "WarmPool.Patience", 0, &array->patience);
+    if (!reader->forgiving)
+        reader_duration(reader, "WarmPool.Patience", 0, &array->patience);
     array->resume_timeout =
         read_timeout(reader, "WarmPool.ResumeTimeout", config_resume_timeout(array->patience));
     array->suspend_timeout =
