@@ -12,8 +12,14 @@ sim_libraries = tests/sim/libsim.a libmodel.a libcontrol.a libconfig.a libtempla
 
 check_PROGRAMS += tests/sim/fault-sim tests/sim/sabotage
 TESTS += tests/sim/fault-sim tests/sim/sabotage tests/sim/past-failures
-EXTRA_DIST += tests/sim/past-failures
 tests_sim_fault_sim_SOURCES = tests/sim/main.c
 tests_sim_fault_sim_LDADD = $(sim_libraries)
 tests_sim_sabotage_SOURCES = tests/sim/sabotage.c
 tests_sim_sabotage_LDADD = $(sim_libraries)
+
+# Copied, so that a build directory holds every test that it runs.
+check_SCRIPTS = tests/sim/past-failures
+EXTRA_DIST += tests/sim/past-failures.sh
+CLEANFILES += tests/sim/past-failures
+tests/sim/past-failures: tests/sim/past-failures.sh
+	$(AM_V_GEN)$(MKDIR_P) tests/sim && $(INSTALL_SCRIPT) '$(srcdir)/tests/sim/past-failures.sh' $@

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Buying by work: what is learned from real jobs, and what becomes of a wrong guess.
+# shellcheck disable=SC2154 # cluster.bash sets $until_go
 
 load cluster
 
