@@ -4,6 +4,7 @@ libbase_a_SOURCES = \
 	plugin/base/clock.c plugin/base/clock.h \
 	plugin/base/error.c plugin/base/error.h \
 	plugin/base/grow.c plugin/base/grow.h \
+	plugin/base/hash.h \
 	plugin/base/heap.c plugin/base/heap.h \
 	plugin/base/hostlist.c plugin/base/hostlist.h \
 	plugin/base/ids.c plugin/base/ids.h \

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 struct strmap_slot {
     const char *key;
     void *value;
@@ -11,10 +13,8 @@ struct strmap_slot {
 
 uint64_t strmap_hash(const char *key)
 {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+    uint64_t hash = hash_bytes(HASH_START, key, strlen(key));
 
-    for (; *key; key++)
-        hash = (hash ^ (unsigned char)*key) * 0x100000001b3U;
     return hash ^ (hash >> 32);
 }
 

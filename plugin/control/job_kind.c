@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 static bool is_separator(char character)
@@ -72,7 +73,8 @@ size_t job_name_stem(const char *name)
 
 uint64_t job_kind(uint32_t user, const char *name, const char *comment)
 {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
+    const uint8_t id[] = {(uint8_t)user, (uint8_t)(user >> 8), (uint8_t)(user >> 16),
+                          (uint8_t)(user >> 24)};
     size_t length = name ? job_name_stem(name) : 0;
 
     /* Snakemake's Slurm executor names every job after the run, and has the rule in the comment. */
@@ -84,9 +86,6 @@ uint64_t job_kind(uint32_t user, const char *name, const char *comment)
     }
     if (length == 0)
         return 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        hash = (hash ^ ((user >> shift) & 0xff)) * 0x100000001b3U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)name[i]) * 0x100000001b3U;
+    uint64_t hash = hash_bytes(hash_bytes(HASH_START, id, sizeof id), name, length);
     return hash != 0 ? hash : 1;
 }

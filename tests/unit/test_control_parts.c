@@ -196,6 +196,11 @@ Test(job_kind, leaves_out_what_tells_samples_apart)
         cr_expect_eq(job_name_stem(names[i][0]), strlen(names[i][1]), "%s", names[i][0]);
 }
 
+Test(job_kind, is_the_number_that_stores_hold)
+{
+    cr_expect_eq(job_kind(1000, "nf-TRIM_(a)", NULL), 0x7de5859ec34704cfU);
+}
+
 Test(job_kind, depends_on_the_user_and_the_whole_stem)
 {
 #define LONG "nf-NFCORE_RNASEQ_RNASEQ_ALIGN_STAR_BAM_SORT_STATS_SAMTOOLS_"
