@@ -5,6 +5,7 @@ libslurmlink_a_SOURCES = \
 	plugin/slurm/batch_pace.c plugin/slurm/batch_pace.h \
 	plugin/slurm/job_text.c plugin/slurm/job_text.h \
 	plugin/slurm/libslurm.h \
+	plugin/slurm/old_reason.c plugin/slurm/old_reason.h \
 	plugin/slurm/private.h \
 	plugin/slurm/read_jobs.c \
 	plugin/slurm/read_names.c \
@@ -19,3 +20,7 @@ tests_unit_test_job_text_LDADD = libslurmlink.a libbase.a $(CRITERION_LIBS)
 unit_tests += tests/unit/test_batch_pace
 tests_unit_test_batch_pace_SOURCES = tests/unit/test_batch_pace.c
 tests_unit_test_batch_pace_LDADD = libslurmlink.a libcontrol.a libbase.a $(CRITERION_LIBS)
+
+unit_tests += tests/unit/test_old_reason
+tests_unit_test_old_reason_SOURCES = tests/unit/test_old_reason.c
+tests_unit_test_old_reason_LDADD = libslurmlink.a libbase.a $(CRITERION_LIBS)

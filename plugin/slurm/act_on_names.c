@@ -64,10 +64,11 @@ static int set_down(const struct group *group, const char *reason, struct error 
 }
 
 /* RESUME would mark a name that was drained or down as not responding, and IDLE does not; but
- * only RESUME ends a suspend. */
+ * only RESUME ends a suspend. Some releases keep the reason until the name's next job, and take no
+ * empty one, so it is replaced by one that stays true. */
 static int resume(const struct group *group, struct error *err)
 {
-    if (group->out_of_service && send_update(group, NODE_STATE_IDLE, NULL, err) < 0)
+    if (group->out_of_service && send_update(group, NODE_STATE_IDLE, "back in service", err) < 0)
         return -1;
     return group->stopping ? send_update(group, NODE_RESUME, NULL, err) : 0;
 }

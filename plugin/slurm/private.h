@@ -3,6 +3,7 @@
 #define WARMPOOL_SLURM_PRIVATE_H
 
 #include "slurm/libslurm.h"
+#include "slurm/old_reason.h"
 #include "slurm/session.h"
 
 /* One array's part in one partition. */
@@ -33,7 +34,8 @@ struct slurm_node_size {
 struct slurm_session {
     const struct config *config;
     struct name_setting *name_settings;
-    struct slurm_node_size *sizes; /* for each array */
+    struct old_reason *old_reasons; /* for each name */
+    struct slurm_node_size *sizes;  /* for each array */
     struct partition *partitions;
     size_t partition_count;
     uid_t slurm_user;

@@ -14,7 +14,7 @@ static enum name_power power_of(uint32_t state)
 }
 
 static void convert(const node_info_t *node, const struct name_setting *setting,
-                    struct name_view *view)
+                    struct old_reason *old_reason, struct name_view *view)
 {
     uint32_t state = node->node_state;
     uint32_t base = state & NODE_STATE_BASE;
@@ -38,7 +38,7 @@ static void convert(const node_info_t *node, const struct name_setting *setting,
         .resume_timeout = setting->resume_timeout,
     };
     TEXT_COPY(view->address, node->node_addr);
-    TEXT_COPY(view->reason, node->reason);
+    TEXT_COPY(view->reason, old_reason_skip(old_reason, view, node->reason, node->reason_time));
 }
 
 /* An array's names should be alike. Where they are not, a job counts if any could take it. */
@@ -72,7 +72,7 @@ int slurm_session_read_names(struct slurm_session *session, struct name_view *na
 
         if (index < 0)
             continue;
-        convert(node, &session->name_settings[index], &names[index]);
+        convert(node, &session->name_settings[index], &session->old_reasons[index], &names[index]);
         note_size(&session->sizes[config_array_of_name(session->config, (size_t)index)], node);
     }
     slurm_free_node_info_msg(nodes);

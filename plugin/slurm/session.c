@@ -61,9 +61,11 @@ struct slurm_session *slurm_session_create(const struct config *config, struct e
     }
     session->config = config;
     session->name_settings = calloc(config->names.count + 1, sizeof *session->name_settings);
+    session->old_reasons = calloc(config->names.count + 1, sizeof *session->old_reasons);
     session->sizes = calloc(config->array_count + 1, sizeof *session->sizes);
     /* Without this the list of an array's pending tasks is cut at 64 bytes. */
-    if (!session->name_settings || !session->sizes || setenv("SLURM_BITSTR_LEN", "0", 1) < 0) {
+    if (!session->name_settings || !session->old_reasons || !session->sizes
+        || setenv("SLURM_BITSTR_LEN", "0", 1) < 0) {
         slurm_session_destroy(session);
         error_no_memory(err);
         return NULL;
@@ -80,6 +82,7 @@ void slurm_session_destroy(struct slurm_session *session)
     for (size_t i = 0; session->sizes && i < session->config->array_count; i++)
         buf_free(&session->sizes[i].features);
     free(session->sizes);
+    free(session->old_reasons);
     free(session->name_settings);
     free(session);
 }

@@ -144,7 +144,7 @@ reasons_mention() {
 
 names_are_usable() {
     local states
-    states=$(sinfo -h -N -p htc -O statecomplete:100) && [[ ! $states =~ drain|[^_]down|powering|not_responding ]]
+    states=$(sinfo -h -N -p htc -O statecomplete:100) && [[ ! $states =~ drain|(^|[^_])down|powering|not_responding ]]
 }
 
 # Every VM has gone, none was picked by Batch, and the map agrees.

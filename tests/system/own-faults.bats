@@ -181,6 +181,39 @@ restart_slurmctld() {
     reasons_mention 'NHC: bad GPU'
 }
 
+# Slurm 24.11 without accounting keeps the reason after the resume, and appends the next to it.
+@test "a VM whose name was drained and resumed serves other names" {
+    start_cluster --set IdleTime=10m
+    srun -w htc-1 true
+    scontrol update nodename=htc-1 state=drain reason='NHC: false alarm'
+    eventually map '.[0].state == "sick"'
+    scontrol update nodename=htc-1 state=resume
+    eventually map '.[0].state == "idle"'
+    eventually name_is htc-1 '^idle\+cloud *$'
+    vm=$(vm_of htc-1)
+    scontrol update nodename=htc-1 state=power_down
+    eventually map '.[0].state == "spare"'
+    [[ $(srun -w htc-2 printenv WARMPOOL_VM_ID) == "$vm" ]]
+}
+
+@test "a name that was once drained by hand returns to service after a ResumeTimeout" {
+    start_cluster --boot 1000 --slurm ResumeTimeout=10
+    scontrol update nodename=htc-1 state=drain reason=maintenance
+    scontrol update nodename=htc-1 state=idle
+    scontrol update nodename=htc-1 state=power_up
+    eventually grep 'htc-1 not resumed by ResumeTimeout' "$WARMPOOL_SANDBOX/log/slurmctld.log"
+    eventually names_are_usable
+}
+
+@test "a hold that is lifted no longer shows its reason" {
+    start_cluster
+    warmpool pause
+    eventually name_is htc-16 drain
+    warmpool resume
+    eventually names_are_usable
+    [[ $(sinfo -h -N -o %E | sort -u) =~ ^(none|warmpool:\ back\ in\ service)$ ]]
+}
+
 @test "an ordinary local user can read the map, and change nothing" {
     ((EUID == 0)) || skip "needs root, to be two users"
     start_cluster
@@ -219,6 +252,8 @@ restart_slurmctld() {
     warmpool pause
     eventually name_is htc-3 drain
     warmpool resume
+    # A drain that comes just as the hold is lifted would be lifted with it.
+    eventually names_are_usable
     scontrol update nodename=htc-4 state=drain reason=mine
     scontrol update nodename=htc-4 state=resume
     eventually names_are_usable
