@@ -127,6 +127,7 @@ static int replace_formula(struct array_config *array, const char *path, struct 
     free(array->formula_text);
     formula_destroy(array->formula);
     array->formula_text = text;
+    array->formula_is_default = false;
     array->formula = formula_parse(text, &cause);
     if (!array->formula)
         return error_set(err, "%s: %s", name, cause.detail);

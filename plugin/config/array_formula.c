@@ -84,6 +84,7 @@ static void use_default(struct reader *reader, struct array_config *array)
 {
     array->formula_text = reader_format(reader, "%s", formula_default_text(array->interruptible));
     array->formula_origin = reader_format(reader, "default");
+    array->formula_is_default = true;
     compile(reader, array, (struct source){"default", 1});
 }
 

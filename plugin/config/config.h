@@ -66,6 +66,7 @@ struct array_config {
     struct formula *formula;
     char *formula_text;
     char *formula_origin; /* "FILE", "FILE:LINE" or "default" */
+    bool formula_is_default;
     double formula_interval;
     double idle_time;
     double patience;

@@ -283,8 +283,7 @@ void targets_update(struct controller *c, struct array *array)
             set_basis(c, array);
         /* The default formula has no steps to pace, and its last result would buy for jobs that
          * have since been served. */
-        if (evaluate(c, array, targets->ahead, &result) == 0
-            && text_equal(array->config->formula_origin, "default"))
+        if (evaluate(c, array, targets->ahead, &result) == 0 && array->config->formula_is_default)
             memcpy(targets->scheduled, targets->ahead, sizeof targets->scheduled);
         if (first || failed != (targets->error[0] != '\0'))
             find_ceiling(c, array);

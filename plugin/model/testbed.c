@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
-
 /* Midnight UTC before Monday, 5 January 2026, which is one of Slurm's launch ticks. */
 static const double monday = 1767571200;
 /* From a submission until Slurm has resumed a name and the order has been gathered. */
@@ -73,7 +71,7 @@ static int build(struct testbed *testbed, const struct simulation_options *optio
     testbed->world = world_create(world, err);
     if (!testbed->world)
         return -1;
-    testbed->skips = text_equal(options->config->arrays[options->array].formula_origin, "default");
+    testbed->skips = options->config->arrays[options->array].formula_is_default;
     testbed->slurm = world_slurm(testbed->world);
     testbed->batch = world_batch(testbed->world);
     return recall_history(testbed, options->history, err);

@@ -142,6 +142,15 @@ refused() {
     holds '.warmpool.jobs == 4' pipeline.csv -c "$WARMPOOL_TEST_DATA/templates/slurm.txt" --array htc
 }
 
+@test "a formula file that is called default is not taken for the default formula" {
+    echo '$TargetDedicatedNodes = time().minute < 30 ? 8 : 1;' | tee default >other
+    for name in default other; do
+        warmpool simulate pipeline.csv --formula "$name" --policy warmpool --json |
+            jq '[.billed_seconds, .vms_bought, .makespan_seconds]' >"$name.json"
+    done
+    diff default.json other.json
+}
+
 @test "a formula is tried" {
     echo '$TargetDedicatedNodes = min(2, max(0, $PendingTasks.GetSample(1)));' >two.formula
     holds '.warmpool.peak_vms == 2 and .stock.peak_vms > 2' pipeline.csv --formula two.formula
