@@ -3,19 +3,11 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 bats_require_minimum_version 1.5.0
+load recorded
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    mkdir state
-    sqlite3 state/warmpool.db <"$BATS_TEST_DIRNAME/../cases/store-format-1.sql"
-    export WARMPOOL_CONF=$PWD/warmpool.conf
-    cat >warmpool.conf <<EOF
-[cluster demo]
-WarmPool.BatchEndpoint = http://127.0.0.1:1
-WarmPool.BatchAccount = demo
-WarmPool.BatchKeyFile = $PWD/absent.key
-WarmPool.StateDir = $PWD/state
-WarmPool.Socket = $PWD/sock
+    use_recorded_store <<EOF
     [[nodearray htc]]
     MaxCount = 16
     WarmPool.Pools = htc-a, htc-b

@@ -4,31 +4,23 @@
 # shellcheck disable=SC2016,SC2154
 
 load cluster
+load recorded
 
 queue='$TargetDedicatedNodes = max(0, $PendingTasks.GetSample(1));'
 
 # An hour that ends with the recorded report: 20 idle minutes, 20 with work for 6 nodes, 20 idle.
 record_hour() {
-    mkdir state
-    sqlite3 state/warmpool.db <"$BATS_TEST_DIRNAME/../cases/store-format-1.sql"
-    sqlite3 state/warmpool.db "DELETE FROM samples;
-        WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 119),
-            work(i, nodes) AS (SELECT i, 6 * (i BETWEEN 40 AND 79) FROM n)
-        INSERT INTO samples SELECT 1700006420 + 30 * i, 'htc', 0, nodes, nodes, 0, 0, 0.5, 0,
-            nodes, nodes FROM work"
-    export WARMPOOL_CONF=$PWD/warmpool.conf
-    cat >warmpool.conf <<EOF
-[cluster demo]
-WarmPool.BatchEndpoint = http://127.0.0.1:1
-WarmPool.BatchAccount = demo
-WarmPool.BatchKeyFile = $PWD/absent.key
-WarmPool.StateDir = $PWD/state
-WarmPool.Socket = $PWD/sock
+    use_recorded_store <<EOF
     [[nodearray htc]]
     MaxCount = 16
     Interruptible = true
     WarmPool.Pools = htc-a, htc-b
 EOF
+    sqlite3 state/warmpool.db "DELETE FROM samples;
+        WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 119),
+            work(i, nodes) AS (SELECT i, 6 * (i BETWEEN 40 AND 79) FROM n)
+        INSERT INTO samples SELECT 1700006420 + 30 * i, 'htc', 0, nodes, nodes, 0, 0, 0.5, 0,
+            nodes, nodes FROM work"
 }
 
 # replay FORMULA [OPTION]...

@@ -3,21 +3,14 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 bats_require_minimum_version 1.5.0
+load recorded
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     cases=$BATS_TEST_DIRNAME/../cases
-    mkdir state
-    cat "$cases"/store-{format-1,costs}.sql | sqlite3 state/warmpool.db
-    export WARMPOOL_CONF=$PWD/warmpool.conf LC_ALL=C.UTF-8 TERM=xterm
+    export LC_ALL=C.UTF-8 TERM=xterm
     unset NO_COLOR
-    cat >warmpool.conf <<EOF
-[cluster demo]
-WarmPool.BatchEndpoint = http://127.0.0.1:1
-WarmPool.BatchAccount = demo
-WarmPool.BatchKeyFile = $PWD/absent.key
-WarmPool.StateDir = $PWD/state
-WarmPool.Socket = $PWD/sock
+    use_recorded_store <<EOF
     [[nodearray htc]]
     MaxCount = 16
     WarmPool.Pools = htc-a, htc-b
@@ -28,6 +21,7 @@ WarmPool.Socket = $PWD/sock
     MaxCount = 2
     WarmPool.Pools = gpu-a
 EOF
+    sqlite3 state/warmpool.db <"$cases/store-costs.sql"
 }
 
 teardown() {
