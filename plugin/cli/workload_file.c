@@ -27,16 +27,20 @@ const char *workload_file_name(const char *path)
 static int read_all(gzFile file, const char *name, struct buf *bytes, struct error *err)
 {
     char block[BLOCK_SIZE];
-    int length;
-    int code;
+    int code = Z_OK;
 
-    while (!bytes->failed && (length = gzread(file, block, sizeof block)) > 0) {
+    while (!bytes->failed && code == Z_OK) {
+        int length = gzread(file, block, sizeof block);
+
+        /* After every read, since in zlib 1.3.2 the next one forgets that the data was cut. */
+        gzerror(file, &code);
+        if (length <= 0)
+            break;
         if (bytes->len + (size_t)length > (size_t)SIZE_LIMIT_MB << 20)
             return error_set(err, "%s: the text is larger than the limit of %d MB", name,
                              SIZE_LIMIT_MB);
         buf_add(bytes, block, (size_t)length);
     }
-    gzerror(file, &code);
     if (bytes->failed || code == Z_MEM_ERROR)
         return error_no_memory(err);
     if (code == Z_ERRNO)

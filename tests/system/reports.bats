@@ -94,7 +94,7 @@ appears() {
     run -0 --separate-stderr warmpool cost --since 2023-11-14 --by job --csv
     [ "${lines[0]}" = job,user,name,vm_hours,cost,billed_seconds,unpriced_seconds,spot_savings ]
     echo "$output" >jobs.csv
-    [ "$(sqlite3 :memory: '.import --csv jobs.csv t' 'SELECT name FROM t WHERE job = 2')" = \
+    [ "$(sqlite3 :memory: '.import --csv jobs.csv t' "SELECT name FROM t WHERE job = '2'")" = \
         "'=HYPERLINK(\"x\"),b;'-1" ]
     for format in --csv --json --by=job; do
         [[ $(warmpool cost --since 2023-11-14 --by job $format) == *'a?[2J ?'* ]]
