@@ -16,8 +16,9 @@ enum {
 
 /* Longer than Slurm's main scheduler takes to notice a name. */
 static const double rotation_interval = 15;
-/* In case some release of Slurm keeps the flag whatever we do. */
-static const double refresh_interval = 600;
+/* A refresh can be lost, and some release of Slurm may keep the mark whatever we do. */
+static const double first_refresh_pause = 5;
+static const double longest_refresh_pause = 600;
 
 static enum standing standing_of(const struct controller *c, const struct name *name)
 {
@@ -95,8 +96,10 @@ static void hold_name(struct controller *c, const struct name *name, const char 
  * does, takes jobs until the next reconfigure and never after. Only a suspend clears the mark. */
 static bool needs_refresh(const struct controller *c, const struct name *name)
 {
+    double pause = back_off(first_refresh_pause, name->refreshes, longest_refresh_pause);
+
     return name->view->power == NAME_OFF && name->view->unresponsive
-           && (name->refreshed_at == 0 || c->now > name->refreshed_at + refresh_interval);
+           && (name->refreshes == 0 || c->now > name->refreshed_at + pause);
 }
 
 static void open_name(struct controller *c, struct name *name, enum standing standing)
@@ -106,6 +109,7 @@ static void open_name(struct controller *c, struct name *name, enum standing sta
     if (standing > STANDING_OPEN && needs_refresh(c, name)) {
         emit_for_name(c, COMMAND_REFRESH, name, marked);
         name->refreshed_at = c->now;
+        name->refreshes++;
     } else if (standing == STANDING_OPEN && needs_refresh(c, name)) {
         emit_for_name(c, COMMAND_HOLD, name, marked);
     } else if (standing == STANDING_SUSPENDED) {
@@ -163,8 +167,11 @@ void holds_update(struct controller *c, struct array *array)
     /* Compared with Slurm's copy, so cut and cleaned as a command's reason is. */
     TEXT_COPY(wording.reason, array->limit_reason);
     text_make_printable(wording.reason);
-    FOR_EACH_NAME (name, array)
+    FOR_EACH_NAME (name, array) {
         name->step.standing = standing_of(c, name);
+        if (name->view->power == NAME_OFF && !name->view->unresponsive)
+            name->refreshes = 0;
+    }
     if (room < (int)array->name_count)
         find_required_names(c, array);
     FOR_EACH_NAME (name, array) {

@@ -113,6 +113,7 @@ struct name {
     double last_busy;
     bool was_waiting;
     double refreshed_at;
+    int refreshes; /* since it was last seen powered down without NO_RESPOND */
 
     /* This step. */
     const struct name_view *view; /* dangles outside a step that decides */

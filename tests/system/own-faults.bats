@@ -261,3 +261,12 @@ restart_slurmctld() {
     job=$(submit -N4 true)
     eventually job_is "$job" CONFIGURING
 }
+
+@test "a name is cleared of not responding as often as someone resumes it" {
+    start_cluster
+    for _ in 1 2 3; do
+        scontrol update nodename=htc-4 state=drain reason=mine
+        scontrol update nodename=htc-4 state=resume
+        eventually names_are_usable
+    done
+}
