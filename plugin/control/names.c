@@ -364,8 +364,11 @@ void names_observe(struct controller *c, struct array *array)
         name->step = (struct name_step){0};
         if (!view->listed)
             continue;
-        if (name->starting_since == 0)
+        if (name->starting_since == 0) {
             name->age_unknown = c->now > array->observed_at + longest_gap;
+            /* A job can come and go between two readings; only it leaves a stamp. */
+            name->had_job = view->last_busy != 0 && view->last_busy != name->last_busy;
+        }
         if (!starting)
             name->starting_since = 0;
         else if (name->starting_since == 0)

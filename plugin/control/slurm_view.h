@@ -33,7 +33,7 @@ struct name_view {
     bool never_suspend; /* SuspendExcNodes or SuspendExcParts */
     int cpus;
     long memory_mb;
-    double last_busy; /* Slurm's stamp; only its changes matter */
+    double last_busy; /* Slurm's stamp, 0 once powered down; only its changes matter */
     double resume_timeout;
     char address[ADDRESS_SIZE];
     char reason[REASON_SIZE];

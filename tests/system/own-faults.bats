@@ -270,3 +270,16 @@ restart_slurmctld() {
         eventually names_are_usable
     done
 }
+
+@test "a job that is placed and cancelled unseen buys no VM" {
+    start_cluster --set IdleTime=10m
+    fault stop-daemon
+    job=$(submit -w htc-1 true)
+    eventually name_is htc-1 powering_up
+    scancel "$job"
+    eventually queue_is_empty
+    fault start-daemon
+    eventually logged 'htc-1.*no job waits for it any more'
+    eventually names_are_usable
+    cloud '.resizes == 0'
+}
